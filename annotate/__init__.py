@@ -1,0 +1,1 @@
+"""People, corpora, studies, judging, adjudication, gold and jobs."""

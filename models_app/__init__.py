@@ -1,0 +1,1 @@
+"""Count tables, training runs, predictions and dashboards."""

@@ -1,0 +1,1 @@
+"""The science of nominalizations, usable in a notebook without Django or Celery."""

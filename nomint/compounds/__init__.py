@@ -1,0 +1,1 @@
+"""English compounds whose head is a nominalized verb (Lapata 2000)."""

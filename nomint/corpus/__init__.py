@@ -1,0 +1,1 @@
+"""One model of text, and a reader per format."""

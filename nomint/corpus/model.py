@@ -1,0 +1,59 @@
+"""The model of text that every reader yields and every task reads.
+
+Readers stream sentences in corpus order. A run of sentences with the same `document` is a
+document, so that a corpus with no boundaries marked still needs no more memory than a sentence.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+
+@dataclass(slots=True)
+class Token:
+    """A syntactic word, with CoNLL-U's columns. An unknown value is the empty string."""
+
+    form: str
+    lemma: str = ""
+    upos: str = ""
+    xpos: str = ""
+    feats: str = ""
+    head: int | None = None
+    """The index of the governor in `Sentence.tokens`, or None for a root or unparsed word."""
+    deprel: str = ""
+    start: int = 0
+    end: int = 0
+    """`start` and `end` are code points in `Sentence.text`. A contraction's words share them."""
+    misc: str = ""
+    deps: str = ""
+
+    def feature(self, name: str) -> str:
+        return _attribute(self.feats, name)
+
+    def note(self, name: str) -> str:
+        """The value of a MISC attribute."""
+        return _attribute(self.misc, name)
+
+
+@dataclass(slots=True)
+class Sentence:
+    text: str
+    tokens: list[Token] = field(default_factory=list)
+    id: str = ""
+    document: str = ""
+    extra_rows: list[str] = field(default_factory=list)
+    """CoNLL-U rows that are not words (multiword tokens and empty nodes), kept for export."""
+
+    @property
+    def is_parsed(self) -> bool:
+        return any(token.deprel for token in self.tokens)
+
+    def dependents(self, index: int) -> Iterator[int]:
+        return (at for at, token in enumerate(self.tokens) if token.head == index)
+
+
+def _attribute(column: str, name: str) -> str:
+    for attribute in column.split("|"):
+        key, _, value = attribute.partition("=")
+        if key == name:
+            return value
+    return ""

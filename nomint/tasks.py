@@ -1,0 +1,7 @@
+"""The tasks by name."""
+
+from nomint.compounds.task import CompoundsTask
+from nomint.denotation.task import DenotationTask
+from nomint.task import Task
+
+TASKS: dict[str, Task] = {task.name: task for task in (CompoundsTask(), DenotationTask())}

@@ -1,0 +1,34 @@
+"""The outside parts that some tests need. Each skips with how to get it, or fails under CI."""
+
+import importlib.util
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from nomint.corpus.parser import PARSER_MODELS
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+def missing(advice):
+    if os.environ.get("NOMINT_REQUIRE_ALL"):
+        pytest.fail(advice)
+    pytest.skip(advice)
+
+
+def shared_data(name):
+    # CI cannot install the corpora, so their absence is a skip there too.
+    if not (SHARED_DATA / name).exists():
+        pytest.skip(f"needs ../shared/data/{name}: docs/corpora.md says where it is published")
+    return SHARED_DATA / name
+
+
+def program(name, package):
+    return shutil.which(name) or missing(f"needs {name}: apt-get install {package}")
+
+
+def parser_model(language):
+    if not importlib.util.find_spec(PARSER_MODELS[language]):
+        missing(f"needs {PARSER_MODELS[language]}: nomint install_parser {language}")
