@@ -50,7 +50,7 @@ class Setting:
 
 @dataclass(frozen=True)
 class Resources:
-    """The user's own files. Where one is None, the bundled table serves or the model goes without."""
+    """The user's own files. For None, a bundled table serves or the model goes without."""
 
     counts: Path | None = None
     """A table of verb-argument counts."""

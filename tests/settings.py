@@ -8,4 +8,4 @@ import tempfile
 os.environ["NOMINT_HOME"] = tempfile.mkdtemp(prefix="nomint-test-")
 atexit.register(shutil.rmtree, os.environ["NOMINT_HOME"], ignore_errors=True)
 
-from nomint_site.settings import *  # noqa: F403
+from nomint_site.settings import *  # noqa: E402, F403
