@@ -1,0 +1,197 @@
+"""Train a task's models and predict items that they have not seen."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nomint.errors import InputError
+from nomint.evaluation import splits
+from nomint.evaluation.metrics import Score, score
+from nomint.examples import Example
+from nomint.task import Resources, Task
+
+if TYPE_CHECKING:
+    from nomint.classifier import ExampleClassifier
+
+BASELINE = "default"
+BEST = "best"
+FOLDS = 5
+
+T = TypeVar("T")
+Progress = Callable[[float, str], None]
+
+
+class Fold(NamedTuple):
+    train: list[int]
+    """Positions in `Experiment.train`."""
+    test: list[int]
+    """Positions in `Experiment.test`."""
+    models: dict[str, "ExampleClassifier"]
+
+
+@dataclass
+class Experiment:
+    """Under cross-validation, `train` and `test` are both all the items."""
+
+    task: Task
+    resources: Resources
+    settings: dict[str, float]
+    seed: int
+    train: list[Example]
+    train_labels: list[str]
+    test: list[Example]
+    test_labels: list[str]
+    cross_validated: bool = False
+    folds: list[Fold] = field(default_factory=list)
+    """The fits that made the predictions. A fixed test side is a single fold."""
+    models: dict[str, "ExampleClassifier"] = field(default_factory=dict)
+    """Fitted on all of `train`."""
+    predicted: dict[str, list[str]] = field(default_factory=dict)
+    probabilities: dict[str, NDArray[np.float64]] = field(default_factory=dict)
+    """One row per test item and one column per label in `labels`."""
+
+    @property
+    def labels(self) -> list[str]:
+        """The labels in play, in the task's order."""
+        in_play = {*self.train_labels, *self.test_labels}.union(*self.predicted.values())
+        return [label for label in self.task.label_names if label in in_play]
+
+    def score(self, name: str) -> Score:
+        return score(self.test_labels, self.predicted[name], self.labels)
+
+    def confidence(self, name: str) -> NDArray[np.float64]:
+        """The probability that the model gave to each label that it predicted."""
+        labels = self.labels
+        columns = [labels.index(label) for label in self.predicted[name]]
+        return self.probabilities[name][np.arange(len(columns)), columns]
+
+    def correct(self, name: str) -> NDArray[np.bool_]:
+        return np.equal(self.predicted[name], self.test_labels)
+
+    def fit(self, name: str, positions: Sequence[int]) -> "ExampleClassifier":
+        """A new model, trained on these positions in `train`."""
+        model = self.task.models(self.resources, self.settings, self.seed)[name]
+        return model.fit(_at(self.train, positions), _at(self.train_labels, positions))
+
+
+def run_experiment(
+    task: Task,
+    train: Sequence[Example],
+    train_labels: Sequence[str],
+    test: Sequence[Example] | None = None,
+    test_labels: Sequence[str] | None = None,
+    *,
+    resources: Resources | None = None,
+    settings: Mapping[str, float] | None = None,
+    seed: int = 0,
+    unseen_lemmas: bool = False,
+    k: int = FOLDS,
+    only: Collection[str] = (),
+    refit: bool = True,
+    on_progress: Progress = lambda fraction, message: None,
+) -> Experiment:
+    """Test on `test`, or without it cross-validate over the task's groups or unseen lemmas.
+
+    `only` limits the models. Without `refit`, a cross-validation leaves `models` empty.
+    """
+    experiment = Experiment(
+        task,
+        resources or Resources(),
+        checked_settings(task, settings or {}),
+        seed,
+        list(train),
+        list(train_labels),
+        list(train if test is None else test),
+        list(train_labels if test_labels is None else test_labels),
+        cross_validated=test is None,
+    )
+    if not experiment.train or not experiment.test:
+        raise InputError(f"there are no labelled items to {'test' if train else 'train'} on")
+    everything = list(range(len(train)))
+    if test is None:
+        groups = lemma_groups(train) if unseen_lemmas else [task.group(e) for e in train]
+        experiment.folds = _grouped_folds(groups, k, seed)
+    else:
+        experiment.folds = [Fold(everything, list(range(len(test))), experiment.models)]
+    last_fit = [Fold(everything, [], experiment.models)] if test is None and refit else []
+
+    names = _model_names(experiment, only)
+    steps = [(fold, name) for fold in experiment.folds + last_fit for name in names]
+    for done, (fold, name) in enumerate(steps):
+        where = f", fold {done // len(names) + 1}" if test is None and fold.test else ""
+        on_progress(done / len(steps), f"Training {task.model_info[name].title}{where}")
+        fold.models[name] = experiment.fit(name, fold.train)
+    _predict(experiment, names)
+    return experiment
+
+
+def checked_settings(task: Task, given: Mapping[str, float]) -> dict[str, float]:
+    """Every setting of the task: as given, or else its default."""
+    known = {setting.name: setting for setting in task.settings}
+    settings: dict[str, float] = {name: setting.default for name, setting in known.items()}
+    for name, value in given.items():
+        if name not in known:
+            raise InputError(f"“{name}” is not a setting. Use: {', '.join(known) or 'none'}")
+        setting = known[name]
+        if not isinstance(value, int | float) or not setting.low <= value <= setting.high:
+            raise InputError(f"{name} must be a number from {setting.low} to {setting.high}")
+        settings[name] = type(setting.default)(value)
+        if settings[name] != value:
+            raise InputError(f"{name} must be a whole number")
+    return settings
+
+
+def lemma_groups(examples: Sequence[Example]) -> list[str]:
+    """Groups for folds that share no head lemma, nor its verb (*observer*, *observation*)."""
+    parent: dict[str, str] = {}
+
+    def root(word: str) -> str:
+        while word in parent:
+            word = parent[word]
+        return word
+
+    for head, verb in sorted({(e.head, e.verb) for e in examples if e.verb}):
+        noun_root, verb_root = root(f"noun {head}"), root(f"verb {verb}")
+        if noun_root != verb_root:
+            parent[noun_root] = verb_root
+    return [root(f"noun {example.head}") for example in examples]
+
+
+def _grouped_folds(groups: Sequence[str], k: int, seed: int) -> list[Fold]:
+    fold_of = np.array(splits.folds(groups, k, seed))
+    return [
+        Fold(np.flatnonzero(fold_of != fold).tolist(), np.flatnonzero(fold_of == fold).tolist(), {})
+        for fold in np.unique(fold_of)
+    ]
+
+
+def _model_names(experiment: Experiment, only: Collection[str]) -> list[str]:
+    names = list(experiment.task.models(experiment.resources, experiment.settings, experiment.seed))
+    for name in only:
+        if name not in names:
+            raise InputError(f"“{name}” is not available. Use one of: {', '.join(names)}")
+    return [name for name in names if name in only or not only]
+
+
+def _predict(experiment: Experiment, names: Sequence[str]) -> None:
+    all_labels = experiment.task.label_names
+    wide = {}
+    for name in names:
+        predicted = np.empty(len(experiment.test), dtype=object)
+        wide[name] = np.zeros((len(experiment.test), len(all_labels)))
+        for fold in experiment.folds:
+            model, examples = fold.models[name], _at(experiment.test, fold.test)
+            # A model may tilt its choice toward rare labels, so this is not always the likeliest.
+            predicted[fold.test] = model.predict(examples).tolist()
+            columns = [all_labels.index(label) for label in model.classes_]
+            wide[name][np.ix_(fold.test, columns)] = model.predict_proba(examples)
+        experiment.predicted[name] = predicted.tolist()
+    in_play = [all_labels.index(label) for label in experiment.labels]
+    experiment.probabilities = {name: wide[name][:, in_play] for name in names}
+
+
+def _at(values: Sequence[T], positions: Sequence[int]) -> list[T]:
+    return [values[at] for at in positions]

@@ -1,0 +1,48 @@
+"""Which items train a model and which test it. A group is never split."""
+
+import hashlib
+import heapq
+from collections import Counter
+from collections.abc import Sequence
+
+from nomint.errors import InputError
+
+TEST_SHARE = 0.25
+
+
+def side_of(group: str, seed: int) -> str:
+    """`train` or `test`. It depends on nothing else, so an item keeps its side as a study grows."""
+    return "test" if _draw(f"side:{seed}:{group}") < TEST_SHARE else "train"
+
+
+def folds(groups: Sequence[str], k: int, seed: int) -> list[int]:
+    """The fold of each item, from 0. Folds are near in size, whatever the order of the items.
+
+    With fewer than `k` groups, each group is a fold.
+    """
+    sizes = Counter(groups)
+    if k < 2:
+        raise InputError("cross-validation needs at least two folds")
+    if len(sizes) < 2:
+        raise InputError(
+            "cross-validation needs items from at least two groups (documents, compounds or "
+            f"lemmas), and these come from {len(sizes)}"
+        )
+    filled = [(0, fold) for fold in range(k)]
+    fold_of = {}
+    for group in sorted(sizes, key=lambda group: _draw(f"fold:{seed}:{group}")):
+        size, fold = filled[0]
+        fold_of[group] = fold
+        heapq.heapreplace(filled, (size + sizes[group], fold))
+    return [fold_of[group] for group in groups]
+
+
+def shuffled(groups: Sequence[str], seed: int) -> list[int]:
+    """The items' positions in a seeded order that keeps each group together."""
+    draws = {group: _draw(f"order:{seed}:{group}") for group in set(groups)}
+    return sorted(range(len(groups)), key=lambda at: draws[groups[at]])
+
+
+def _draw(text: str) -> float:
+    digest = hashlib.blake2b(text.encode(), digest_size=8).digest()
+    return int.from_bytes(digest) / 2**64
