@@ -1,0 +1,101 @@
+"""Who gave which label to which item, as arrays that every statistic is computed from."""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nomint.errors import InputError
+
+Codes = NDArray[np.intp]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+MAX_LABELS = 200
+
+
+class ConflictingVotes(InputError):
+    """One judge gave one item two labels. `positions` says where among the votes."""
+
+    positions: tuple[int, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Ratings:
+    """One entry per vote in `item`, `judge` and `label`, each an index into its list of names."""
+
+    item_names: Sequence[Any]
+    judge_names: Sequence[Any]
+    label_names: Sequence[str]
+    item: Codes
+    judge: Codes
+    label: Codes
+
+    @classmethod
+    def from_votes(
+        cls, votes: Iterable[tuple[Hashable, Hashable, str]], labels: Sequence[str] = ()
+    ) -> "Ratings":
+        """Code (item, judge, label) triples. A vote that is repeated counts once.
+
+        `labels` gives the scheme's order, and the labels that nobody happened to use.
+        """
+        items, judges, names = (defaultdict[Any, int](count().__next__) for _ in range(3))
+        for name in labels:
+            names[name]
+        codes: list[int] = []
+        for item, judge, label in votes:
+            codes += (items[item], judges[judge], names[label])
+        if len(names) > MAX_LABELS:
+            raise InputError(
+                f"There are {len(names):,} different labels, and the limit is {MAX_LABELS}. "
+                "Is a column of text being read as labels?"
+            )
+        columns = np.array(codes, dtype=np.intp).reshape(-1, 3).T.copy()
+        return cls(list(items), list(judges), list(names), *columns)._without_repeats()
+
+    def _without_repeats(self) -> "Ratings":
+        slots = self.item * len(self.judge_names) + self.judge
+        if np.diff(np.sort(slots)).all():
+            return self
+        _, firsts, slot = np.unique(slots, return_index=True, return_inverse=True)
+        first = firsts[slot]
+        for later in np.flatnonzero(self.label != self.label[first]):
+            error = ConflictingVotes(
+                f"Judge “{self.judge_names[self.judge[later]]}” gave item "
+                f"“{self.item_names[self.item[later]]}” two different labels, "
+                f"“{self.label_names[self.label[first[later]]]}” and "
+                f"“{self.label_names[self.label[later]]}”"
+            )
+            error.positions = (int(first[later]), int(later))
+            raise error
+        return self.where(first == np.arange(len(first)))
+
+    @cached_property
+    def counts(self) -> Floats:
+        """How many votes each item (row) has for each label (column)."""
+        return self.tally(self.item, len(self.item_names))
+
+    def tally(self, rows: Codes, size: int) -> Floats:
+        """Votes by label, where `rows` gives each vote's row among `size`."""
+        labels = len(self.label_names)
+        cells = np.bincount(rows * labels + self.label, minlength=size * labels)
+        return cells.reshape(size, labels).astype(float)
+
+    def where(self, kept: Mask) -> "Ratings":
+        """Some of the votes. Names keep their indices, so an item may be left with no vote."""
+        return replace(self, item=self.item[kept], judge=self.judge[kept], label=self.label[kept])
+
+    def among(self, labels: Collection[str]) -> "Ratings":
+        """The items on which every vote is one of `labels`, as a scheme of those labels alone."""
+        wanted = np.array([name in labels for name in self.label_names], dtype=bool)
+        kept = self.where(~self.counts[:, ~wanted].any(axis=1)[self.item])
+        return replace(
+            kept,
+            label_names=[name for name in self.label_names if name in labels],
+            label=(np.cumsum(wanted) - 1)[kept.label],
+        )
