@@ -1,0 +1,1 @@
+"""Background jobs: queueing them, running them under a lease, and showing them."""

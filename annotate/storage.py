@@ -1,0 +1,57 @@
+"""Stored files as local files, wherever Django's storage keeps them."""
+
+import errno
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from pathlib import Path, PurePosixPath
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.utils.translation import gettext_lazy as _
+
+DISK_FULL = _("The server's disk is full, so this was not saved. Free some space, then try again.")
+
+_copies: ContextVar[list[Path]] = ContextVar("copies")
+
+
+def local_path(name: str) -> Path:
+    """A stored file as a local one with the same base name, to be read and not changed.
+
+    A file in remote storage is copied, and the copy lasts until the current job or request ends.
+    """
+    with suppress(NotImplementedError):
+        return Path(default_storage.path(name))
+    folder = Path(tempfile.mkdtemp(prefix="copy-", dir=settings.FILE_UPLOAD_TEMP_DIR))
+    _copies.get([]).append(folder)
+    path = folder / PurePosixPath(name).name
+    with default_storage.open(name) as stored, path.open("wb") as copy:
+        shutil.copyfileobj(stored, copy)
+    return path
+
+
+@contextmanager
+def local_copies() -> Iterator[None]:
+    """Removes the copies that `local_path` makes within the block."""
+    folders: list[Path] = []
+    token = _copies.set(folders)
+    try:
+        yield
+    finally:
+        _copies.reset(token)
+        for folder in folders:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    """Whether a file, SQLite or PostgreSQL ran out of room, here or further down the chain."""
+    if error is None:
+        return False
+    return (
+        getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        or getattr(error, "sqlite_errorname", None) in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
+        or getattr(error, "sqlstate", None) == "53100"
+        or is_disk_full(error.__cause__ or error.__context__)
+    )

@@ -1,0 +1,35 @@
+"""Reading settings from the environment. A malformed value stops the start."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from django.core.exceptions import ImproperlyConfigured
+
+
+def flag(name: str) -> bool:
+    value = os.environ.get(name, "").lower()
+    if value not in ("", "0", "false", "1", "true"):
+        raise ImproperlyConfigured(f"{name} must be 1 or 0, not {value!r}")
+    return value in ("1", "true")
+
+
+def whole_number(name: str, default: int, least: int = 1) -> int:
+    value = os.environ.get(name) or str(default)
+    if not value.isdecimal() or int(value) < least:
+        raise ImproperlyConfigured(f"{name} must be a whole number from {least}, not {value!r}")
+    return int(value)
+
+
+def secret_key(path: Path) -> str:
+    """The key in `path`, which is made on first use and readable by its owner alone."""
+    if not path.exists():
+        # Linking a finished file means that processes which start together agree on one key.
+        with tempfile.NamedTemporaryFile(dir=path.parent) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50).encode())
+            draft.flush()
+            os.fsync(draft.fileno())
+            path.hardlink_to(draft.name)
+    return path.read_text().strip()
