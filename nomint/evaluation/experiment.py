@@ -59,6 +59,16 @@ class Experiment:
         in_play = {*self.train_labels, *self.test_labels}.union(*self.predicted.values())
         return [label for label in self.task.label_names if label in in_play]
 
+    def title(self, name: str) -> str:
+        """The model's title, with a dagger if its figures come with a caveat."""
+        info = self.task.model_info[name]
+        return f"{info.title} †" if info.caveat else info.title
+
+    def caveats(self) -> str:
+        """The footnote to those daggers."""
+        caveats = dict.fromkeys(self.task.model_info[name].caveat for name in self.predicted)
+        return " ".join(f"† {caveat}" for caveat in caveats if caveat)
+
     def score(self, name: str) -> Score:
         return score(self.test_labels, self.predicted[name], self.labels)
 

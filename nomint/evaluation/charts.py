@@ -1,0 +1,67 @@
+"""An experiment's results as curves."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from nomint.evaluation.coverage import calibration, calibration_error, coverage_curve
+from nomint.evaluation.experiment import Experiment
+from nomint.evaluation.metrics import Score
+from nomint.report import Curves
+
+COVERAGE_STEPS = np.linspace(0.02, 1, 50)
+
+
+@dataclass
+class Chart(Curves):
+    x_is_share: bool = False
+    guides: list[str] = field(default_factory=list)
+    """The series that are there for comparison, drawn dashed."""
+
+
+def learning_chart(experiment: Experiment, name: str, scores: Mapping[int, Score]) -> Chart:
+    items = next(iter(scores.values())).items
+    where = "of the first fold" if experiment.cross_validated else "of the test side"
+    return Chart(
+        f"Learning curve: {experiment.title(name)}",
+        "Training items",
+        "Score",
+        {
+            "Accuracy": [(size, score.accuracy) for size, score in scores.items()],
+            "Macro-F1": [(size, score.macro_f1) for size, score in scores.items()],
+        },
+        f"Scored on the {items:,} items {where}. If it is still rising, more labels will help.",
+    )
+
+
+def calibration_chart(experiment: Experiment, name: str) -> Chart:
+    bins = calibration(experiment.confidence(name), experiment.correct(name))
+    lowest = min(bins[0].confidence, 0.5)
+    return Chart(
+        f"Calibration: {experiment.title(name)}",
+        "Confidence",
+        "Accuracy",
+        {
+            "Test items": [(part.confidence, part.accuracy) for part in bins],
+            "Perfect calibration": [(lowest, lowest), (1, 1)],
+        },
+        "Each point is about a tenth of the test items. Below the dashed line the model is too "
+        f"sure. The mean gap is {100 * calibration_error(bins):.1f} points.",
+        x_is_share=True,
+        guides=["Perfect calibration"],
+    )
+
+
+def coverage_chart(experiment: Experiment, name: str) -> Chart:
+    curve = coverage_curve(experiment.confidence(name), experiment.correct(name))
+    steps = np.unique(np.searchsorted(curve.coverage, COVERAGE_STEPS))
+    points = zip(curve.coverage[steps].tolist(), curve.precision[steps].tolist(), strict=True)
+    return Chart(
+        f"Coverage: {experiment.title(name)}",
+        "Share of items answered, most confident first",
+        "Accuracy",
+        {"Test items": list(points)},
+        "The accuracy of the answers that remain when the model abstains on the rest.",
+        x_is_share=True,
+    )

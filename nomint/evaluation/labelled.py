@@ -1,0 +1,28 @@
+"""Read the labelled items of a file, for training or testing."""
+
+from pathlib import Path
+
+from nomint.errors import InputError
+from nomint.examples import Example
+from nomint.sources import read_candidates
+from nomint.task import Resources, Task
+
+
+def read_labelled(
+    path: Path, task: Task, resources: Resources
+) -> tuple[list[Example], list[str], int]:
+    """The examples, their labels, and how many candidates were left out for having none."""
+    examples, labels, unlabelled = [], [], 0
+    for candidate in read_candidates(path, task, resources):
+        if candidate.label:
+            examples.append(candidate.example)
+            labels.append(candidate.label)
+        else:
+            unlabelled += 1
+    if not examples:
+        raise InputError(
+            f"none of its {unlabelled:,} candidates has a label. A table needs a “label” column, "
+            "and AnCora needs its noun lexicon (--nouns)",
+            str(path),
+        )
+    return examples, labels, unlabelled

@@ -1,0 +1,111 @@
+"""An experiment's results as tables."""
+
+from typing import Any
+
+from nomint.evaluation.experiment import BASELINE, Experiment
+from nomint.evaluation.formatting import P_VALUE
+from nomint.evaluation.metrics import Score, score
+from nomint.evaluation.significance import chi_squared, mcnemar
+from nomint.report import Cell, Table
+
+
+def summary(experiment: Experiment, name: str) -> dict[str, Any]:
+    """One model's figures, as `nomint evaluate --json` prints them and a run stores them."""
+    own = experiment.score(name)
+    figures = own.as_json()
+    if name != BASELINE and BASELINE in experiment.predicted:
+        predicted, baseline = experiment.predicted[name], experiment.predicted[BASELINE]
+        chi = chi_squared(own.correct, experiment.score(BASELINE).correct, own.items)
+        figures["mcnemar_p"] = mcnemar(experiment.test_labels, predicted, baseline).p
+        figures["chi_squared"], figures["chi_squared_p"] = chi
+    if narrow := _on_paper_labels(experiment, name):
+        figures["paper_labels"] = {"items": narrow.items, "accuracy": narrow.accuracy}
+    if caveat := experiment.task.model_info[name].caveat:
+        figures["caveat"] = caveat
+    return figures
+
+
+def models_table(experiment: Experiment) -> Table:
+    summaries = {name: summary(experiment, name) for name in experiment.predicted}
+    table = Table(
+        "Models side by side",
+        ["Model", "Accuracy", "95% from", "95% to", "Macro-F1", "McNemar p", "χ²", "χ² p"],
+        [
+            [
+                experiment.title(name),
+                figures["accuracy"],
+                *figures["accuracy_ci"],
+                figures["macro_f1"],
+                *(figures.get(key) for key in ("mcnemar_p", "chi_squared", "chi_squared_p")),
+            ]
+            for name, figures in summaries.items()
+        ],
+        f"{len(experiment.test):,} test items. Intervals are Wilson's. McNemar's exact test and χ² "
+        "compare each model with the baseline. Both, like the intervals, take the items as "
+        "independent.",
+        ["", ".1%", ".1%", ".1%", ".1%", P_VALUE, ",.1f", P_VALUE],
+    )
+    narrow = [figures.get("paper_labels") for figures in summaries.values()]
+    if narrow[0]:
+        labels = " and ".join(experiment.task.paper_labels)
+        table.columns.append(f"On {labels}")
+        table.formats.append(".1%")
+        for row, figures in zip(table.rows, filter(None, narrow), strict=True):
+            row.append(figures["accuracy"])
+        table.note += (
+            f" The paper's models choose only between {labels}, so the last column gives the "
+            f"accuracy on those {narrow[0]['items']:,} items."
+        )
+    table.note = f"{table.note} {experiment.caveats()}".strip()
+    return table
+
+
+def pairs_table(experiment: Experiment) -> Table:
+    predicted = experiment.predicted
+    rows: list[list[Cell]] = [[experiment.title(name)] for name in predicted]
+    for row, own in zip(rows, predicted.values(), strict=True):
+        row += [
+            None if other is own else mcnemar(experiment.test_labels, own, other).p
+            for other in predicted.values()
+        ]
+    return Table(
+        "McNemar's test between any two models",
+        ["Model", *map(experiment.title, predicted)],
+        rows,
+        "Exact two-sided p-values, not corrected for the number of comparisons. "
+        + experiment.caveats(),
+        ["", *[P_VALUE] * len(predicted)],
+    )
+
+
+def labels_table(result: Score, model: str, caveat: str = "") -> Table:
+    return Table(
+        f"Each label: {model}",
+        ["Label", "Items", "Precision", "Recall", "F1"],
+        [
+            [label, items, result.precision[label], result.recall[label], result.f1[label]]
+            for label, items in result.support.items()
+        ],
+        f"A dash marks a label that was never predicted, or is not in the gold. {caveat}".strip(),
+        ["", ",", ".1%", ".1%", ".1%"],
+    )
+
+
+def confusion_table(result: Score, model: str, caveat: str = "") -> Table:
+    return Table(
+        f"Confusion matrix: {model}",
+        ["Gold", *result.labels],
+        [[label, *row] for label, row in zip(result.labels, result.rows, strict=True)],
+        f"Gold labels are in rows, and predictions in columns. {caveat}".strip(),
+        ["", *[","] * len(result.labels)],
+    )
+
+
+def _on_paper_labels(experiment: Experiment, name: str) -> Score | None:
+    """The score on the items that the paper would have kept, if it would have dropped any."""
+    pairs = zip(experiment.test_labels, experiment.predicted[name], strict=True)
+    kept = [pair for pair in pairs if pair[0] in experiment.task.paper_labels]
+    if len(kept) in (0, len(experiment.test)):
+        return None
+    gold, predicted = zip(*kept, strict=True)
+    return score(gold, predicted, experiment.labels)
