@@ -1,0 +1,230 @@
+"""Read and write CoNLL-U."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+from typing import Protocol
+
+from nomint.corpus import limits
+from nomint.corpus.files import Member
+from nomint.corpus.model import Sentence, Token
+from nomint.corpus.spacing import check_length, lay_out, usual_spaces
+from nomint.corpus.text import lines
+from nomint.errors import InputError
+
+NO_SPACE = "SpaceAfter=No"
+RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
+EMPTY_NODE = re.compile(r"([0-9]{1,9})\.[0-9]+")
+# Look-ups are much quicker than conversions, and this loop meets every word of a corpus.
+POSITIONS = {str(at + 1): at for at in range(limits.SENTENCE_TOKENS)}
+HEADS: dict[str, int | None] = {"0": None, "_": None, **POSITIONS}
+ONE_LINE = str.maketrans(dict.fromkeys("\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029", " "))
+
+Ranges = dict[int, tuple[int, list[str]]]
+"""Multiword tokens by their first word: the index after the last word, and the row's columns."""
+
+
+class TextOutput(Protocol):
+    def write(self, text: str, /) -> object: ...
+
+
+def read_conllu(member: Member) -> Iterator[Sentence]:
+    document, documents = member.stem, 0
+    line = 1
+    for filled, group in groupby(lines(member), lambda row: row != "" and not row.isspace()):
+        if not filled:
+            line += sum(1 for _ in group)
+            continue
+        # Comments, ranges and empty nodes come on top of the words.
+        rows = list(islice(group, 2 * limits.SENTENCE_TOKENS))
+        check_length(len(rows) // 2 + 1, 0, member.name, line)
+        comments = _comments(rows)
+        if "newdoc id" in comments or "newdoc" in comments:
+            documents += 1
+            document = comments.get("newdoc id") or f"{member.stem}-{documents}"
+        sentence = Sentence(comments.get("text", ""), [], comments.get("sent_id", ""), document)
+        _read_rows(sentence, rows, member.name, line)
+        if sentence.tokens:
+            check_length(0, len(sentence.text), member.name, line)
+            yield sentence
+        line += len(rows)
+
+
+def _comments(rows: list[str]) -> dict[str, str]:
+    comments = {}
+    for row in rows:
+        if row[0] != "#":
+            break
+        key, _, value = row[1:].partition("=")
+        comments[key.strip().replace("newdoc_id", "newdoc id")] = value.strip()
+    return comments
+
+
+def _read_rows(sentence: Sentence, rows: list[str], file: str, line: int) -> None:
+    def fault(cause: str, row: str) -> InputError:
+        name = sentence.id or sentence.text[:40]
+        place = f"in sentence “{name}”, " if name else ""
+        return InputError(place + cause, file, line + rows.index(row))
+
+    tokens, find = sentence.tokens, sentence.text.find
+    ranges: Ranges = {}
+    end, aligned, last_head = 0, True, 0
+    for row in rows:
+        if row[0] == "#":
+            continue
+        try:
+            number, form, lemma, upos, xpos, feats, head, deprel, deps, misc = row.split("\t")
+        except ValueError:
+            found = row.count("\t") + 1
+            raise fault(f"the row has {found} tab-separated columns, not 10", row) from None
+        if POSITIONS.get(number) != len(tokens):
+            if cause := _read_extra_row(sentence, row, ranges):
+                raise fault(cause, row)
+            continue
+        governor = HEADS.get(head, -1)
+        if governor is not None:
+            if governor < 0 or governor == len(tokens):
+                raise fault(f"the head “{head}” is not another word's number", row)
+            if governor > last_head:
+                last_head, furthest_row = governor, row
+        start = find(form, end)
+        if start < 0 or start > end + 1:
+            aligned = False
+        end = start + len(form)
+        tokens.append(
+            Token(
+                form,
+                "" if lemma == "_" and form != "_" else lemma,
+                "" if upos == "_" else upos,
+                "" if xpos == "_" else xpos,
+                "" if feats == "_" else feats,
+                governor,
+                "" if deprel == "_" else deprel,
+                start,
+                end,
+                "" if misc == "_" else misc.rstrip(),
+                "" if deps == "_" else deps,
+            )
+        )
+    if last_head and last_head >= len(tokens):
+        raise fault(f"the head {last_head + 1} is past the last word", furthest_row)
+    for stop, columns in ranges.values():
+        if stop > len(tokens):
+            raise fault(f"the range {columns[0]} runs past the last word", "\t".join(columns))
+    if ranges or not aligned:
+        _place_words(sentence, ranges)
+
+
+def _read_extra_row(sentence: Sentence, row: str, ranges: Ranges) -> str:
+    """Keep a multiword token or an empty node, or else say what is wrong with the row."""
+    columns, words = row.split("\t"), len(sentence.tokens)
+    if words == limits.SENTENCE_TOKENS:
+        return f"there are more words than the limit of {limits.SENTENCE_TOKENS:,}"
+    if match := RANGE.fullmatch(columns[0]):
+        first, last = int(match[1]), int(match[2])
+        if first != words + 1 or last <= first or any(stop > words for stop, _ in ranges.values()):
+            return f"the range {columns[0]} should run from word {words + 1} to a later one"
+        ranges[words] = last, columns
+    elif not (match := EMPTY_NODE.fullmatch(columns[0])) or int(match[1]) != words:
+        advice = ". Is a blank line missing?" if columns[0] == "1" else ""
+        return f"the word is numbered “{columns[0]}” where {words + 1} is due{advice}"
+    sentence.extra_rows.append(row)
+    return ""
+
+
+def _place_words(sentence: Sentence, ranges: Ranges) -> None:
+    """Set offsets through the tokens as written, making the text anew if it does not hold them."""
+    written: list[tuple[Token, list[Token]]] = []
+    at = 0
+    while at < len(sentence.tokens):
+        if at in ranges:
+            stop, columns = ranges[at]
+            written.append((Token(columns[1], misc=columns[9]), sentence.tokens[at:stop]))
+        else:
+            stop = at + 1
+            written.append((sentence.tokens[at], []))
+        at = stop
+    surface = [token for token, _ in written]
+    if not _align(surface, sentence.text):
+        spaces = [NO_SPACE not in token.misc for token in surface]
+        sentence.text = lay_out(surface, usual_spaces(surface) if all(spaces) else spaces)
+    for token, words in written:
+        # “Ann's” divides into its words, where “del” does not.
+        divides = "".join(word.form for word in words) == token.form
+        position = token.start
+        for word in words:
+            word.start = position if divides else token.start
+            word.end = position = position + len(word.form) if divides else token.end
+
+
+def _align(tokens: list[Token], text: str) -> bool:
+    position = 0
+    for token in tokens:
+        while text[position : position + 1].isspace():
+            position += 1
+        if not text.startswith((token.form, token.form.replace("_", " ")), position):
+            return False
+        token.start = position
+        token.end = position = position + len(token.form)
+    return position <= len(text)
+
+
+def format_sentence(sentence: Sentence) -> str:
+    """The sentence's comments and rows, and the blank line that ends it."""
+    rows = [f"# sent_id = {sentence.id.translate(ONE_LINE)}"] if sentence.id else []
+    rows.append(f"# text = {sentence.text.translate(ONE_LINE)}")
+    extra_before, in_range = _extra_rows(sentence)
+    for at, token in enumerate(sentence.tokens):
+        rows += extra_before.get(at, ())
+        head = str(token.head + 1) if token.head is not None else "0" if token.deprel else ""
+        misc = token.misc if at in in_range else _with_spacing(token.misc, sentence.text, token.end)
+        columns = token.form, token.lemma, token.upos, token.xpos, token.feats, head, token.deprel
+        rows.append(_row(str(at + 1), *columns, token.deps, misc))
+    rows += extra_before.get(len(sentence.tokens), ())
+    return "\n".join(rows) + "\n\n"
+
+
+def write_conllu(sentences: Iterable[Sentence], text_stream: TextOutput) -> None:
+    document = ""
+    for sentence in sentences:
+        if sentence.document != document:
+            document = sentence.document
+            name = f" id = {document.translate(ONE_LINE)}" if document else ""
+            text_stream.write(f"# newdoc{name}\n")
+        text_stream.write(format_sentence(sentence))
+
+
+def _extra_rows(sentence: Sentence) -> tuple[dict[int, list[str]], set[int]]:
+    """The rows that go before each word, and the words that lie inside a multiword token."""
+    before: dict[int, list[str]] = defaultdict(list)
+    in_range: set[int] = set()
+    for row in sentence.extra_rows:
+        if match := RANGE.match(row):
+            before[int(match[1]) - 1].append(row)
+            in_range.update(range(int(match[1]) - 1, int(match[2])))
+        else:
+            before[int(row.partition(".")[0])].append(row)
+    # Other formats show a contraction only by its words' shared offsets.
+    first = 0
+    for (start, end), words in groupby((token.start, token.end) for token in sentence.tokens):
+        stop = first + len(list(words))
+        if stop > first + 1 and start < end and first not in in_range:
+            misc = _with_spacing("", sentence.text, end)
+            form = sentence.text[start:end]
+            before[first].append(_row(f"{first + 1}-{stop}", form, *[""] * 7, misc))
+            in_range.update(range(first, stop))
+        first = stop
+    return before, in_range
+
+
+def _with_spacing(misc: str, text: str, end: int) -> str:
+    if end == 0 or NO_SPACE in misc or not text[end : end + 1].strip():
+        return misc
+    return f"{misc}|{NO_SPACE}" if misc else NO_SPACE
+
+
+def _row(*columns: str) -> str:
+    if not "".join(columns).isprintable():
+        columns = tuple(column.translate(ONE_LINE) for column in columns)
+    return "\t".join([column or "_" for column in columns])

@@ -1,0 +1,228 @@
+"""Open a file, folder or archive as a series of streams. Nothing is unpacked to disk."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Any
+
+from nomint.corpus import limits
+from nomint.errors import InputError
+
+if TYPE_CHECKING:
+    from lxml import etree
+
+OnProgress = Callable[[float], object] | None
+
+BUFFER_BYTES = 1 << 18
+DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d(1AY|\x17rE)": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
+COMPRESSION_SUFFIX = re.compile(r"\.(gz|bz2|xz)$", re.IGNORECASE)
+# Zip raises the last two for an unknown method and for a password.
+DAMAGE = (
+    *(OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile),
+    *(NotImplementedError, RuntimeError),
+)
+# What travels with a corpus and is no part of it.
+NOT_DATA = re.compile(
+    r"(^|/)(\.[^./]|__MACOSX/|~\$)"
+    r"|(^|/)(readme|leeme|ll?icen[cs](e|ia)|copying|copyright|changelog|contributing|citation)"
+    r"([-_.][^/]*)?$"
+    r"|(^|/)(thumbs\.db|desktop\.ini|stats\.xml|eval\.log)$"
+    r"|\.(md|html?|pdf|dtd|xsd|xsl|rng|rnc|css|png|jpe?g|py|sh)$",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Member:
+    """One unpacked file. Its stream closes when the next member is asked for."""
+
+    name: str
+    stream: io.BufferedReader
+
+    @property
+    def stem(self) -> str:
+        """The name without folders or extension, so the same however the file was packed."""
+        return PurePosixPath(COMPRESSION_SUFFIX.sub("", self.name)).stem
+
+    def head(self) -> bytes:
+        """The opening bytes, left unread."""
+        return self.stream.peek(BUFFER_BYTES)
+
+    def read_whole(self) -> bytes:
+        data = self.stream.read(limits.WHOLE_FILE_BYTES + 1)
+        if len(data) > limits.WHOLE_FILE_BYTES:
+            raise too_large(self.name, limits.WHOLE_FILE_BYTES)
+        return data
+
+
+def members(path: Path | str, on_progress: OnProgress = None) -> Iterator[Member]:
+    """Every data file under `path`: by name in a folder or zip, and as stored in a tar."""
+    path = Path(path)
+    if not path.exists():
+        raise InputError("there is no such file or folder", str(path))
+    files = _files_in(path) if path.is_dir() else {path.name: path}
+    unpacker = _Unpacker(sum(file.stat().st_size for file in files.values()), on_progress)
+    for name, file in files.items():
+        with file.open("rb") as packed:
+            yield from unpacker.unpack_file(name, packed)
+    if on_progress:
+        on_progress(1.0)
+
+
+def parse_xml(member: Member) -> "etree._Element":
+    """The root element. No entity is expanded, and nothing outside the file is read."""
+    from lxml import etree
+
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
+    try:
+        root = etree.fromstring(member.read_whole(), parser)
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"the XML is broken: {error.msg}", member.name, error.lineno) from error
+    # libxml2 expands entities in attribute values whatever it is told.
+    declarations: Any = root.getroottree().docinfo.internalDTD
+    if declarations is not None and declarations.entities():
+        raise InputError("the XML declares entities, which are never expanded", member.name)
+    return root
+
+
+def too_large(name: str, limit: int) -> InputError:
+    return InputError(f"it unpacks to more than the limit of {limit // 10**6:,} MB", name)
+
+
+def is_workbook(member: Member) -> bool:
+    """Every other zip has been unpacked by `members`."""
+    return member.head().startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+@contextmanager
+def reporting_damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except DAMAGE as error:
+        raise InputError(f"it is damaged, cut short or locked ({error})", name) from error
+
+
+def _files_in(folder: Path) -> dict[str, Path]:
+    found = {file.relative_to(folder).as_posix(): file for file in folder.rglob("*")}
+    return {
+        name: found[name]
+        for name in sorted(found)
+        if found[name].is_file() and not NOT_DATA.search(name)
+    }
+
+
+class _Layer(io.RawIOBase):
+    """One layer of unpacking, which reports each read and words its failures."""
+
+    def __init__(self, name: str, source: Any, on_read: Callable[[str, int], None]) -> None:
+        self.name = name
+        self.source = source
+        self.on_read = on_read
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with reporting_damage(self.name):
+            data = self.source.read(len(buffer))
+        self.on_read(self.name, len(data))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+class _Unpacker:
+    """Unpacks the files of one input, keeping their total within the limits."""
+
+    def __init__(self, packed_bytes: int, on_progress: OnProgress) -> None:
+        self.packed_bytes = packed_bytes
+        self.on_progress = on_progress
+        allowed = max(packed_bytes * limits.EXPANSION, limits.EXPANSION_ALLOWANCE)
+        self.allowed_bytes = min(allowed, limits.UNPACKED_BYTES)
+        self.bytes_by_depth = [0] * (limits.NESTING + 1)
+        self.entries = 0
+        self.finished_bytes = 0
+        self.progress = 0.0
+
+    def unpack_file(self, name: str, packed: io.BufferedReader) -> Iterator[Member]:
+        self.packed = packed
+        yield from self._unpack(name, packed, depth=0)
+        self.finished_bytes += Path(packed.name).stat().st_size
+
+    def _unpack(self, name: str, source: Any, depth: int) -> Iterator[Member]:
+        if depth > limits.NESTING:
+            raise InputError(f"it is packed more than {limits.NESTING} layers deep", name)
+        layer = _Layer(name, source, lambda name, size: self._count(name, size, depth))
+        member = Member(name, io.BufferedReader(layer, BUFFER_BYTES))
+        head = member.head()
+        for signature, decompress in DECOMPRESSORS.items():
+            if re.match(signature, head):
+                yield from self._unpack(name, decompress(member.stream), depth + 1)
+                return
+        if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+            seekable = source if depth == 0 and source.seekable() else None
+            yield from self._unzip(name, seekable or io.BytesIO(member.read_whole()), depth)
+        elif head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]:
+            yield from self._untar(member, depth)
+        else:
+            yield member
+
+    def _unzip(self, name: str, file: Any, depth: int) -> Iterator[Member]:
+        with reporting_damage(name):
+            archive = zipfile.ZipFile(file)
+        entries = sorted(archive.infolist(), key=lambda entry: entry.filename)
+        size = sum(entry.file_size for entry in entries)
+        if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+            if size > limits.WHOLE_FILE_BYTES:
+                raise too_large(name, limits.WHOLE_FILE_BYTES)
+            file.seek(0)
+            yield Member(name, io.BufferedReader(_Layer(name, file, lambda *_: None), BUFFER_BYTES))
+            return
+        if size > self.allowed_bytes:
+            raise too_large(name, self.allowed_bytes)
+        for entry in entries:
+            if self._wanted(name, entry.filename) and not entry.is_dir():
+                with reporting_damage(name):
+                    stream = archive.open(entry)
+                yield from self._unpack(f"{name}/{entry.filename}", stream, depth + 1)
+
+    def _untar(self, member: Member, depth: int) -> Iterator[Member]:
+        with reporting_damage(member.name):
+            archive = tarfile.open(fileobj=member.stream, mode="r|")  # noqa: SIM115
+        while True:
+            with reporting_damage(member.name):
+                entry = archive.next()
+            if entry is None:
+                return
+            if self._wanted(member.name, entry.name) and entry.isfile():
+                if entry.size > self.allowed_bytes:
+                    raise too_large(member.name, self.allowed_bytes)
+                name = f"{member.name}/{entry.name.removeprefix('./')}"
+                yield from self._unpack(name, archive.extractfile(entry), depth + 1)
+
+    def _wanted(self, archive: str, entry: str) -> bool:
+        self.entries += 1
+        if self.entries > limits.FILES:
+            raise InputError(f"it holds more than the limit of {limits.FILES:,} files", archive)
+        return not NOT_DATA.search(entry)
+
+    def _count(self, name: str, size: int, depth: int) -> None:
+        self.bytes_by_depth[depth] += size
+        if self.bytes_by_depth[depth] > self.allowed_bytes:
+            raise too_large(name, self.allowed_bytes)
+        if self.on_progress and self.packed_bytes:
+            done = (self.finished_bytes + self.packed.tell()) / self.packed_bytes
+            self.progress = min(max(self.progress, done), 1.0)
+            self.on_progress(self.progress)

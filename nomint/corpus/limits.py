@@ -1,0 +1,16 @@
+"""The limits on input, all well above real corpora. docs/formats.md states them."""
+
+MEGABYTE = 1_000_000
+
+UNPACKED_BYTES = 20_000 * MEGABYTE
+# Corpora compress about 10 to 30 times. Small files are let off, since they may be repetitive.
+EXPANSION = 200
+EXPANSION_ALLOWANCE = 200 * MEGABYTE
+# What has to be held whole: an XML file, a workbook, or a zip inside another archive.
+WHOLE_FILE_BYTES = 200 * MEGABYTE
+NESTING = 4
+FILES = 1_000_000
+
+LINE_CHARACTERS = 10_000_000
+SENTENCE_CHARACTERS = 50_000
+SENTENCE_TOKENS = 5_000

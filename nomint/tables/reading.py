@@ -1,0 +1,235 @@
+"""Read CSV, TSV, workbooks and JSON Lines as one kind of table."""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, time
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from nomint.corpus.files import Member, OnProgress, is_workbook, members
+from nomint.corpus.jsonl import is_json, read_records
+from nomint.corpus.text import composed, verbatim_lines
+from nomint.errors import InputError
+from nomint.tables.delimited import SEPARATORS, Row, split_rows
+
+HEADER_ROWS = 30
+"""How many filled rows are searched for the header."""
+SAMPLE_CHARACTERS = 1_000_000
+SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+
+Record = tuple[int, dict[str, str]]
+
+
+@dataclass
+class Table:
+    """Iterates once, over (line number, cells by column). Every cell is a string."""
+
+    name: str
+    columns: list[str]
+    rows: Iterator[Record]
+    header_line: int = 1
+
+    def __iter__(self) -> Iterator[Record]:
+        return self.rows
+
+
+def read_table(
+    path: Path | str,
+    known_columns: Collection[str] = (),
+    *,
+    verbatim: bool = False,
+    on_progress: OnProgress = None,
+) -> Table:
+    """The one table in a file, which may be compressed.
+
+    A header that is one of `known_columns` but for case and spacing takes that name, and other
+    headers stay as typed. Cells are trimmed and their accents composed, unless `verbatim`.
+    """
+    files = members(path, on_progress)
+    member = next(files, None)
+    if member is None:
+        raise InputError("there is no table in it", Path(path).name)
+    table = member_table(member, known_columns)
+    rows = table.rows
+
+    def checked_rows() -> Iterator[Record]:
+        for line, row in rows:
+            yield line, row if verbatim else {name: tidy(cell) for name, cell in row.items()}
+        if other := next(files, None):
+            raise InputError(f"give one table, not both this and {other.name}", member.name)
+
+    table.rows = checked_rows()
+    return table
+
+
+def member_table(member: Member, known_columns: Collection[str]) -> Table:
+    if is_json(member):
+        return _json_table(member, known_columns)
+    return under_header(member_rows(member, known_columns), known_columns, member.name)
+
+
+def member_rows(member: Member, known_columns: Collection[str]) -> Iterator[Row]:
+    """The filled rows of a delimited file or workbook, with any title and header among them."""
+    known = _by_key(known_columns)
+    read = _workbook_rows if is_workbook(member) else _delimited_rows
+    return _filled(read(member, known))
+
+
+def under_header(rows: Iterator[Row], known_columns: Collection[str], file: str) -> Table:
+    known = _by_key(known_columns)
+    top = list(islice(rows, HEADER_ROWS))
+    if not top:
+        raise InputError("the file is empty", file)
+    at = _header_index(top, known)
+    line, header = top[at]
+    body = top[at + 1 :]
+    names = [known.get(_key(cell), tidy(cell)) for cell in header]
+    for column, name in enumerate(names):
+        # Such as the index that pandas and R write.
+        if not name and any(cells[column : column + 1] not in ([], [""]) for _, cells in body):
+            names[column] = f"column {column + 1}"
+    for name, count in Counter(names).items():
+        if name and count > 1:
+            raise InputError(f"{count} columns are headed “{name}”. Rename one", file, line)
+    records = named_rows(
+        ((n, cells) for n, cells in chain(body, rows) if cells != header), names, file
+    )
+    return Table(file, [name for name in names if name], records, line)
+
+
+def named_rows(rows: Iterable[Row], names: list[str], file: str) -> Iterator[Record]:
+    width = len(names)
+    for line, cells in rows:
+        if len(cells) != width:
+            if "".join(cells[width:]).strip():
+                raise InputError(
+                    f"the row has {len(cells)} cells and the header has {width}. "
+                    "A cell that holds the separator needs quotes around it",
+                    file,
+                    line,
+                )
+            cells = (cells + [""] * width)[:width]
+        row = dict(zip(names, cells, strict=True))
+        row.pop("", None)
+        yield line, row
+
+
+def tidy(cell: str) -> str:
+    return composed(cell.strip())
+
+
+def _key(header: str) -> str:
+    return re.sub(r"[\W_]+", "", composed(header).casefold())
+
+
+def _by_key(columns: Collection[str]) -> dict[str, str]:
+    return {_key(column): column for column in columns}
+
+
+def _filled(rows: Iterable[Row]) -> Iterator[Row]:
+    return (row for row in rows if "".join(row[1]).strip())
+
+
+def _known_count(cells: list[str], known: dict[str, str]) -> int:
+    return len({_key(cell) for cell in cells if len(cell) < 100} & known.keys())
+
+
+def _width(cells: list[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
+
+
+def _header_index(top: list[Row], known: dict[str, str]) -> int:
+    """The row that names most known columns, or else the first that is as wide as the data."""
+    usual = sorted(_width(cells) for _, cells in top)[len(top) // 2]
+    ranks = [(_known_count(cells, known), _width(cells)) for _, cells in top]
+    wide = [at for at, (_, width) in enumerate(ranks) if width >= max(usual - 1, min(usual, 2))]
+    best = max(range(len(top)), key=ranks.__getitem__)
+    # One known word further down is more likely to be a value than a header.
+    return best if ranks[best][0] > 1 or (best in wide[:3] and ranks[best][0]) else wide[0]
+
+
+def _fit(rows: Iterable[Row], known: dict[str, str]) -> tuple[int, int, int]:
+    """How well a reading works: known columns, rows as wide as the header, and that width."""
+    top: list[Row] = []
+    with suppress(InputError):
+        top.extend(islice(_filled(rows), HEADER_ROWS))
+    if not top:
+        return 0, 0, 0
+    at = _header_index(top, known)
+    header = top[at][1]
+    regular = sum(len(cells) == len(header) > 1 for _, cells in top[at:])
+    return _known_count(header, known), regular, len(header)
+
+
+def _delimited_rows(member: Member, known: dict[str, str]) -> Iterator[Row]:
+    lines = verbatim_lines(member)
+    sample, size = [], 0
+    for line in lines:
+        sample.append(line)
+        if (size := size + len(line)) > SAMPLE_CHARACTERS:
+            break
+    if sample and (declared := SEPARATOR_LINE.fullmatch(sample[0])) and declared[1] not in '"\r':
+        separator, sample[0] = declared[1], "\n"
+    else:
+        top = sample[: HEADER_ROWS * 10]
+        separator = max(SEPARATORS, key=lambda mark: _fit(split_rows(top, mark, top, ""), known))
+    return split_rows(chain(sample, lines), separator, sample, member.name)
+
+
+def _workbook_rows(member: Member, known: dict[str, str]) -> Iterator[Row]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(member.read_whole()))
+        sheets = [
+            workbook.get_sheet_by_name(sheet.name)
+            for sheet in workbook.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible
+        ]
+    except CalamineError as error:
+        raise InputError(f"it is not a readable workbook ({error})", member.name) from error
+    fits = [(_fit(_sheet_rows(sheet), known)[0], sheet) for sheet in sheets if sheet.start]
+    most = max((fit for fit, _ in fits), default=0)
+    best = [sheet for fit, sheet in fits if fit == most]
+    if len(best) > 1:
+        names = " and ".join(f"“{sheet.name}”" for sheet in best)
+        raise InputError(f"sheets {names} could each be the table. Keep one", member.name)
+    return _sheet_rows(best[0]) if best else iter(())
+
+
+def _sheet_rows(sheet: Any) -> Iterator[Row]:
+    for line, cells in enumerate(sheet.iter_rows(), 1):
+        yield line, [cell if type(cell) is str else _as_text(cell) for cell in cells]
+
+
+def _json_table(member: Member, known_columns: Collection[str]) -> Table:
+    known = _by_key(known_columns)
+    records = read_records(member)
+    top = list(islice(records, 1000))
+    names = {key: known.get(_key(key), tidy(key)) for _, record in top for key in record}
+    blank = dict.fromkeys(names.values(), "")
+
+    def rows() -> Iterator[Record]:
+        for line, record in chain(top, records):
+            row = blank.copy()
+            for key, value in record.items():
+                name = names.get(key) or known.get(_key(key), tidy(key))
+                row[name] = value if type(value) is str else _as_text(value)
+            yield line, row
+
+    return Table(member.name, list(blank), rows())
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, list) and len(value) < 2:
+        value = value[0] if value else None
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, datetime | time):
+        return value.isoformat()
+    return "" if value is None else str(value)
