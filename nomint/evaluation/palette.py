@@ -7,14 +7,9 @@ GUIDE = "#6b7785"
 GRID = "#dde2e8"
 LINES = ("#0b63b0", "#c4510a", "#08805f", "#9a4c95", "#8a6d00", "#3d4852")
 
-ON_DARK = dict(
-    zip(
-        (INK, GUIDE, GRID, *LINES),
-        ("#e4e8ee", "#98a3b0", "#39424e")
-        + ("#6cb6ff", "#ffa257", "#4fd1a5", "#dc9bd7", "#e6cf5c", "#c5ccd6"),
-        strict=True,
-    )
-)
+DARK_LINES = ("#6cb6ff", "#ffa257", "#4fd1a5", "#dc9bd7", "#e6cf5c", "#c5ccd6")
+ON_DARK = {INK: "#e4e8ee", GUIDE: "#98a3b0", GRID: "#39424e"}
+ON_DARK |= zip(LINES, DARK_LINES, strict=True)
 
 
 def for_dark_page(svg: str) -> str:

@@ -1,0 +1,117 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nomint.errors import InputError
+from nomint.examples import Example
+from nomint.task import Resources, Task
+from nomint.tasks import TASKS
+from nomint_site.management.base import NomintCommand
+
+if TYPE_CHECKING:
+    from nomint.evaluation.experiment import Experiment
+
+
+class Command(NomintCommand):
+    help = "Train a task's models from nothing and score them. Without --test, cross-validate."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("task", choices=list(TASKS))
+        add("--train", type=Path, required=True, help="a labelled table or corpus")
+        split = parser.add_mutually_exclusive_group()
+        split.add_argument("--test", type=Path, help="a labelled table or corpus to score on")
+        split.add_argument(
+            "--unseen", action="store_true", help="use folds that share no head lemma or verb"
+        )
+        add("--folds", type=int, default=5, help="folds to cross-validate over (default: 5)")
+        add("--counts", type=Path, help="verb-argument counts (default: the bundled table)")
+        add("--nouns", type=Path, help="a noun lexicon: AnCora-Nom, NOMLEX or a table")
+        add("--verbs", type=Path, help="a verb lexicon: AnCora-Verb")
+        add("--models", type=lambda names: names.split(","), default=[], help="such as best,ripper")
+        add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting")
+        add("--seed", type=int, default=0)
+        add("--paper", action="store_true", help="add the paper's tables")
+        add("--json", action="store_true", help="print one JSON object")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from nomint.evaluation.experiment import BASELINE, checked_settings, run_experiment
+
+        task = TASKS[options["task"]]
+        settings = checked_settings(task, dict(map(parse_setting, options["set"])))
+        if options["paper"] and options["models"]:
+            raise InputError("the paper's tables need every model, so leave out --models")
+        for name in ("train", "test", "counts", "nouns", "verbs"):
+            if options[name] and not options[name].exists():
+                raise InputError("there is no such file", str(options[name]))
+        resources = Resources(options["counts"], options["nouns"], options["verbs"])
+        train = self.read(options["train"], task, resources)
+        test = self.read(options["test"], task, resources) if options["test"] else (None, None)
+        experiment = run_experiment(
+            task,
+            *train,
+            *test,
+            resources=resources,
+            settings=settings,
+            seed=options["seed"],
+            unseen_lemmas=options["unseen"],
+            k=options["folds"],
+            only=[BASELINE, *options["models"]] if options["models"] else [],
+            refit=options["paper"],
+            on_progress=lambda fraction, message: self.tell(f"{fraction:4.0%}  {message}"),
+        )
+        if options["json"]:
+            self.write_json(as_json(experiment, options["paper"]))
+        else:
+            self.write_tables(experiment, options["paper"])
+
+    def read(self, path: Path, task: Task, resources: Resources) -> tuple[list[Example], list[str]]:
+        from nomint.evaluation.labelled import read_labelled
+
+        examples, labels, unlabelled = read_labelled(path, task, resources)
+        left_out = f", leaving out {unlabelled:,} with no label" if unlabelled else ""
+        self.tell(f"Read {len(examples):,} items from {path}{left_out}")
+        return examples, labels
+
+    def write_tables(self, experiment: "Experiment", with_paper: bool) -> None:
+        from nomint.evaluation import tables
+        from nomint.evaluation.formatting import as_text
+        from nomint.report import Table
+
+        last = list(experiment.predicted)[-1]
+        score, title = experiment.score(last), experiment.title(last)
+        for table in [
+            tables.models_table(experiment),
+            tables.labels_table(score, title),
+            tables.confusion_table(score, title),
+            *(experiment.task.paper_results(experiment) if with_paper else []),
+        ]:
+            if isinstance(table, Table):
+                self.stdout.write(as_text(table) + "\n")
+
+
+def parse_setting(typed: str) -> tuple[str, float]:
+    name, _, value = typed.partition("=")
+    try:
+        return name.strip(), float(value)
+    except ValueError:
+        raise InputError(f"--set takes NAME=NUMBER, not “{typed}”") from None
+
+
+def as_json(experiment: "Experiment", with_paper: bool) -> dict[str, Any]:
+    from dataclasses import asdict
+
+    from nomint.evaluation.tables import summary
+
+    result = {
+        "task": experiment.task.name,
+        "items": len(experiment.test),
+        "train_items": len(experiment.train),
+        "folds": len(experiment.folds) if experiment.cross_validated else None,
+        "seed": experiment.seed,
+        "settings": experiment.settings,
+        "models": {name: summary(experiment, name) for name in experiment.predicted},
+    }
+    if with_paper:
+        result["paper"] = [asdict(part) for part in experiment.task.paper_results(experiment)]
+    return result
