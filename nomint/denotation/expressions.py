@@ -1,0 +1,75 @@
+"""Fixed expressions, such as “en busca de”, whose noun is lexicalized whatever the context.
+
+AnCora writes these as one token and does not label them. In other text they come from a list.
+"""
+
+import re
+from collections import defaultdict
+from functools import cache
+from typing import NamedTuple
+
+from nomint.corpus.ancora_notes import is_ancora
+from nomint.corpus.model import Sentence
+from nomint.denotation.vocabulary import read_pairs
+from nomint.examples import Example
+
+WORD = re.compile(r"\w+|[^\w\s]")
+CONTRACTIONS = {"del": ["de", "el"], "al": ["a", "el"]}
+CONTEXT_LENGTH = 60
+
+
+class Expression(NamedTuple):
+    text: str
+    kind: str
+    """One of the five details of the label `lexicalized`."""
+    verb: str
+    """The lemma that a verbal expression starts with, in whatever form."""
+    before: list[str]
+    after: list[str]
+
+
+def words_of(text: str) -> list[str]:
+    """Lower-case words and punctuation, the same however the text was tokenized."""
+    return [part for word in WORD.findall(text.lower()) for part in CONTRACTIONS.get(word, [word])]
+
+
+@cache
+def expressions_by_noun() -> dict[str, list[Expression]]:
+    """The list marks each expression's noun with an asterisk. Longer expressions come first."""
+    found = defaultdict(list)
+    for marked, kind in sorted(read_pairs("expressions.tsv").items(), key=lambda row: -len(row[0])):
+        before, after = map(words_of, marked.split("*"))
+        verb = before.pop(0) if kind == "verbal" else ""
+        found[after[0]].append(Expression(marked.replace("*", ""), kind, verb, before, after[1:]))
+    return dict(found)
+
+
+def expression_at(sentence: Sentence, start: int, end: int) -> Expression | None:
+    """The listed expression that the word from `start` to `end` is the noun of."""
+    listed = expressions_by_noun().get(sentence.text[start:end].lower())
+    if not listed:
+        return None
+    before = words_of(sentence.text[max(0, start - CONTEXT_LENGTH) : start])
+    after = words_of(sentence.text[end : end + CONTEXT_LENGTH])
+    for expression in listed:
+        if (
+            before[max(0, len(before) - len(expression.before)) :] == expression.before
+            and after[: len(expression.after)] == expression.after
+            and (not expression.verb or _follows_verb(sentence, start, expression))
+        ):
+            return expression
+    return None
+
+
+def _follows_verb(sentence: Sentence, start: int, expression: Expression) -> bool:
+    """Clitics may stand between: the parser's lemma of “darse” is “dar él”."""
+    earlier = [t for t in sentence.tokens if t.end <= start and t.upos != "PRON"]
+    nearby = earlier[-len(expression.before) - 1 :]
+    return any(token.lemma.partition(" ")[0] == expression.verb for token in nearby)
+
+
+def listed_expression(example: Example) -> Expression | None:
+    """The expression that settles this example. In AnCora, the treebank's own labels do."""
+    if example.sentence is None or is_ancora(example.sentence):
+        return None
+    return expression_at(example.sentence, example.start, example.end)

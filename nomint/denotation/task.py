@@ -1,0 +1,119 @@
+"""The Spanish task: what does a deverbal noun denote in its sentence?"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from nomint.corpus.model import Sentence
+from nomint.denotation import candidates
+from nomint.denotation.expressions import listed_expression
+from nomint.denotation.lexicons import EVENT, LEXICALIZED, NOMINAL, RESULT, UNDERSPECIFIED
+from nomint.denotation.vocabulary import classes_by_verb, suffix_of
+from nomint.examples import Candidate, Example
+from nomint.report import Curves, Table
+from nomint.task import Label, ModelInfo, Resources, Task
+
+if TYPE_CHECKING:
+    from nomint.classifier import ExampleClassifier
+    from nomint.evaluation.experiment import Experiment
+
+SENSE_LEAK = (
+    "Leaks: it is told the noun's sense in AnCora-Nom, and the sense determines the label. "
+    "Read it as an upper bound."
+)
+LEMMA_LEAK = "Leaks: AnCora-Nom was built from AnCora, so it has seen the test sentences' frames."
+ASPECTS = {"A": "accomplishment", "B": "achievement", "C": "state", "D": "activity"}
+
+
+class DenotationTask(Task):
+    name = "denotation"
+    title = "Spanish denotation"
+    language = "es"
+    labels = (
+        Label(EVENT, "e", flag=NOMINAL),
+        Label(RESULT, "r", flag=NOMINAL),
+        Label(UNDERSPECIFIED, "u", flag=NOMINAL),
+        Label(
+            LEXICALIZED,
+            "l",
+            details=("verbal", "adjectival", "adverbial", "prepositional", "conjunctive"),
+        ),
+    )
+    paper_labels = (EVENT, RESULT, UNDERSPECIFIED, LEXICALIZED)
+    needs_modifier = False
+    model_info = {
+        "default": ModelInfo("Baseline", "Always the commonest training label."),
+        "sense-lexicon": ModelInfo(
+            "Sense, lexicon only", "PART on what the lexicons say of the noun's sense.", SENSE_LEAK
+        ),
+        "sense-both": ModelInfo(
+            "Sense, lexicon and corpus", "PART on the sense's entry and the sentence.", SENSE_LEAK
+        ),
+        "lemma-lexicon": ModelInfo(
+            "Lemma, lexicon only",
+            "PART on the values that all the noun's senses share.",
+            LEMMA_LEAK,
+        ),
+        "lemma-both": ModelInfo(
+            "Lemma, lexicon and corpus", "PART on those shared values and the sentence.", LEMMA_LEAK
+        ),
+        "corpus": ModelInfo("Corpus only", "PART on the noun's phrase and its clause."),
+        "best": ModelInfo(
+            "Best",
+            "A calibrated model of the noun, its context and its predicted arguments. "
+            "It reads only what new text has.",
+        ),
+    }
+
+    def candidates_in(self, sentence: Sentence, resources: Resources) -> Iterable[Candidate]:
+        return candidates.candidates_in(sentence, resources.nouns)
+
+    def complete(self, example: Example, resources: Resources) -> Example:
+        return candidates.complete(example, resources.nouns)
+
+    def is_scored(self, example: Example) -> bool:
+        """A listed expression needs no judge and tests no model: it is only reported."""
+        return listed_expression(example) is None
+
+    def group(self, example: Example) -> str:
+        """The document. Without one, the nouns of a sentence still stay together."""
+        sentence = example.sentence.text if example.sentence else ""
+        return example.document or sentence or example.head
+
+    def readings(self, example: Example) -> dict[str, str]:
+        verb = example.verb or "hacer algo"
+        return {
+            EVENT: f"la acción o el proceso de {verb}",
+            RESULT: f"lo que resulta de {verb}: una cosa, un estado o un hecho",
+            UNDERSPECIFIED: f"la acción de {verb} o su resultado: el contexto no decide",
+            LEXICALIZED: "parte de una expresión fija",
+        }
+
+    def paraphrase(self, example: Example, label: str) -> str:
+        if label == LEXICALIZED and (expression := listed_expression(example)):
+            return f"parte de la expresión fija «{expression.text}»"
+        return self.readings(example)[label]
+
+    def slices(self, example: Example, resources: Resources) -> dict[str, str]:
+        verb_class = classes_by_verb().get(example.verb, "")
+        return {
+            "suffix": suffix_of(example.head),
+            "lemma": example.head,
+            "verb class": ASPECTS.get(verb_class[:1], "unknown"),
+        }
+
+    def models(
+        self, resources: Resources, settings: Mapping[str, float], seed: int
+    ) -> dict[str, "ExampleClassifier"]:
+        from nomint.denotation.models import new_models
+
+        return new_models(resources, seed)
+
+    def default_model(self) -> "ExampleClassifier":
+        from nomint.denotation.models import shipped_model
+
+        return shipped_model()
+
+    def paper_results(self, experiment: "Experiment") -> Sequence[Table | Curves]:
+        from nomint.denotation.paper_tables import paper_tables
+
+        return paper_tables(experiment)

@@ -1,0 +1,45 @@
+"""The bundled word tables: deverbal nouns with their verbs, and verbs with their classes."""
+
+import csv
+from functools import cache
+
+from nomint.task import BUNDLED
+
+SPANISH = BUNDLED / "spanish"
+NOUN_TABLE = SPANISH / "nouns.tsv"
+VERB_TABLE = SPANISH / "verbs.tsv"
+
+# Longest first. The paper's list, with the other suffixes that AnCora-Nom has several nouns for.
+SUFFIXES = (
+    *("miento", "mento", "encia", "ancia", "ción", "sión", "anza", "enza", "aje", "ura", "ión"),
+    *("ido", "do", "da", "o", "a", "e"),
+)
+UNSTRESSED = str.maketrans("áéíóú", "aeiou")
+
+
+def read_pairs(path_name: str) -> dict[str, str]:
+    with (SPANISH / path_name).open(encoding="utf-8", newline="") as table:
+        _, *rows = csv.reader(table, delimiter="\t")
+    return {row[0]: row[1] for row in rows}
+
+
+@cache
+def verbs_by_noun() -> dict[str, str]:
+    return read_pairs(NOUN_TABLE.name)
+
+
+@cache
+def classes_by_verb() -> dict[str, str]:
+    return read_pairs(VERB_TABLE.name)
+
+
+def suffix_of(noun: str) -> str:
+    return next((f"-{suffix}" for suffix in SUFFIXES if noun.endswith(suffix)), "other")
+
+
+def plural_of(noun: str) -> str:
+    if noun.endswith(tuple("aeiouáéó")):
+        return f"{noun}s"
+    if noun.endswith("z"):
+        return f"{noun[:-1]}ces"
+    return f"{noun[:-2]}{noun[-2:].translate(UNSTRESSED)}es"
