@@ -1,0 +1,1 @@
+"""Rule learners: PART and RIPPER, and their adapter to nominalizations."""
