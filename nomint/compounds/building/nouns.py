@@ -1,0 +1,88 @@
+"""The noun table: each WordNet noun with its verbs, best first, and its plural."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
+from typing import Any
+
+from nomint.compounds.derivation import possible_verbs
+from nomint.compounds.inflection import possible_american_spellings, possible_singulars, with_s
+from nomint.compounds.tuples import WORD
+
+COLUMNS = ("noun", "verbs", "plural")
+EVENT_FILES = {"noun.act", "noun.communication", "noun.event", "noun.process"}
+# A noun with a smaller share of plurals in running text is taken to be a mass noun.
+COUNTABLE_SHARE = 0.13
+
+
+def noun_rows(wordnet: Any, frequency: Mapping[str, int]) -> Iterator[tuple[str, str, str]]:
+    """`frequency` counts the word forms of running text."""
+    nouns = set(filter(WORD.fullmatch, wordnet.all_lemma_names("n")))
+    verbs = set(filter(WORD.fullmatch, wordnet.all_lemma_names("v")))
+    links = _derivational_links(wordnet)
+    irregular = defaultdict(list)
+    for plural, *singulars in map(str.split, wordnet.open("noun.exc")):
+        for singular in singulars:
+            irregular[singular].append(plural)
+    for noun in sorted(nouns):
+        singulars = [word for word in possible_singulars(noun) if word in nouns and len(word) > 2]
+        if any(5 * frequency[word] > frequency[noun] > 0 for word in singulars):
+            continue  # `sales` has an entry of its own, but is mostly the plural of `sale`
+        linked = Counter(links[noun])
+        for spelling in possible_american_spellings(noun):
+            if set(wordnet.synsets(spelling, "n")) & set(wordnet.synsets(noun, "n")):
+                linked |= links[spelling]
+        ranked = _ranked(noun, linked, frequency, wordnet) or _unlinked(noun, verbs, wordnet)
+        forms = [with_s(noun), *irregular[noun]]
+        if noun.endswith("man"):
+            forms.append(noun.removesuffix("man") + "men")
+        plural = max(forms, key=frequency.__getitem__)
+        countable = frequency[plural] > COUNTABLE_SHARE * (frequency[plural] + frequency[noun])
+        yield noun, " ".join(ranked), plural if countable and plural != noun else ""
+
+
+def _derivational_links(wordnet: Any) -> defaultdict[str, Counter[str]]:
+    """For each noun, its linked verbs, weighted by how often the linked senses were tagged."""
+    links: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for synset in wordnet.all_synsets("v"):
+        for verb in synset.lemmas():
+            for noun in verb.derivationally_related_forms():
+                if noun.synset().pos() == "n" and WORD.fullmatch(verb.name()):
+                    links[noun.name()][verb.name().lower()] += 1 + noun.count()
+    return links
+
+
+def _ranked(
+    noun: str, linked: Counter[str], frequency: Mapping[str, int], wordnet: Any
+) -> list[str]:
+    regular = set(possible_verbs(noun))
+
+    def likeness(verb: str) -> float:
+        return SequenceMatcher(None, noun, verb).ratio()
+
+    def is_source(verb: str) -> bool:
+        if verb in regular or verb == noun:
+            return True
+        if len(verb) > len(noun) and verb.endswith(("ize", "ise", "ify", "ate")):
+            # `systematize` comes from `system`; but an `apology` is an act of apologizing.
+            return wordnet.synsets(noun, "n")[0].lexname() in EVENT_FILES and likeness(verb) > 0.7
+        return verb[0] == noun[0] and likeness(verb) >= 0.25
+
+    def rank(verb: str) -> tuple[bool, bool, float, str]:
+        british = any(spelling in linked for spelling in possible_american_spellings(verb))
+        # Of `organize` and `organise`, the noun's own spelling wins.
+        misfit = british and verb != noun and verb not in regular
+        in_use = 1 + frequency[verb] + frequency[verb.removesuffix("e") + "ed"]
+        weight = linked[verb] * likeness(verb) ** 2 * in_use**0.25
+        return misfit, verb not in regular and verb != noun, -weight, verb
+
+    return sorted(filter(is_source, linked), key=rank)
+
+
+def _unlinked(noun: str, verbs: set[str], wordnet: Any) -> list[str]:
+    """WordNet lacks some links. A regular derivation is believed where the noun names an event."""
+    if not any(synset.lexname() in EVENT_FILES for synset in wordnet.synsets(noun, "n")[:3]):
+        return []
+    suffixes = ("ification", "ization", "isation", "ation", "tion", "sion", "ment", "ance", "ing")
+    found = (noun, *possible_verbs(noun, suffixes))
+    return [verb for verb in found if verb in verbs and len(verb) > 2][:1]

@@ -1,0 +1,96 @@
+"""What the models know before training: the lexicon, the count table and its smoothers."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from nomint.classifier import Evidence
+from nomint.compounds.lexicon import load_lexicon
+from nomint.compounds.smoothers import (
+    SMOOTHER_TITLES,
+    JensenShannon,
+    Smoother,
+    Smoothing,
+    make_smoother,
+    means_object,
+)
+from nomint.compounds.table import Floats, load_table
+from nomint.compounds.tuples import OBJ, SUBJ
+from nomint.examples import Example
+from nomint.task import Resources
+
+
+class Words(NamedTuple):
+    modifier: str
+    head: str
+    verb: str
+
+
+class Knowledge:
+    """Cheap to make: the tables behind it are loaded once per process."""
+
+    def __init__(
+        self, resources: Resources | None = None, smoothing: Smoothing | None = None
+    ) -> None:
+        resources = resources or Resources()
+        self.smoothing = smoothing or Smoothing()
+        self.lexicon = load_lexicon(resources.nouns)
+        self.table = load_table(resources.counts)
+
+    def words_of(self, example: Example) -> Words:
+        """The example's lemmas as the count table has them, whatever form they came in."""
+        verb = example.verb.strip().lower() or self.lexicon.verb_of(example.head)
+        modifier = self.lexicon.lemma(example.modifier)
+        if modifier not in self.table.noun_index:
+            # The table may lack the lemma but have the word, or the last word of `real estate`.
+            written = example.modifier.strip().lower()
+            last = self.lexicon.lemma(
+                written.replace("-", " ").replace("_", " ").rpartition(" ")[2]
+            )
+            known = (word for word in (written, last) if word in self.table.noun_index)
+            modifier = next(known, modifier)
+        return Words(modifier, self.lexicon.lemma(example.head), verb)
+
+    def pairs(self, examples: Sequence[Example]) -> tuple[list[str], list[str]]:
+        """The verbs and the modifiers."""
+        words = list(map(self.words_of, examples))
+        return [each.verb for each in words], [each.modifier for each in words]
+
+    def smoother(self, name: str) -> Smoother:
+        return make_smoother(name, self.table, self.smoothing)
+
+    def scores(self, examples: Sequence[Example], names: Sequence[str]) -> Floats:
+        """One column of RA scores per smoother."""
+        verbs, nouns = self.pairs(examples)
+        k = self.smoothing.k
+        return np.column_stack([self.smoother(name).scores(verbs, nouns, k) for name in names])
+
+    def evidence(self, examples: Sequence[Example], names: Sequence[str]) -> list[Evidence]:
+        """Each example's counts, the scores of the named smoothers, and the nearest verbs."""
+        verbs, nouns = self.pairs(examples)
+        counts, scores = self.table.counts(verbs, nouns), self.scores(examples, names)
+        jensen = JensenShannon(self.table, self.smoothing.vocabulary)
+        nearest = {verb: ", ".join(jensen.nearest(verb)) for verb in set(verbs)}
+        explained = []
+        for verb, noun, (subject, object_), row in zip(verbs, nouns, counts, scores, strict=True):
+            found = [("Verb", "none is known for this head")]
+            if verb:
+                found = [
+                    (f"“{noun}” as subject of “{verb}”", times(subject)),
+                    (f"“{noun}” as object of “{verb}”", times(object_)),
+                ]
+            for name, score, is_object in zip(
+                names, row, means_object(row, self.smoothing.j), strict=True
+            ):
+                found.append(
+                    (SMOOTHER_TITLES[name], f"RA {score:+.2f}, {OBJ if is_object else SUBJ}")
+                )
+            if nearest[verb]:
+                found.append(("Nearest verbs", nearest[verb]))
+            explained.append(found)
+        return explained
+
+
+def times(count: float) -> str:
+    return {0: "never", 1: "once"}.get(int(count), f"{int(count):,} times")

@@ -1,0 +1,121 @@
+"""The English task: is a compound's modifier the subject or the object of its head's verb?"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from nomint.compounds import wording
+from nomint.compounds.candidates import compounds_in, find_span
+from nomint.compounds.derivation import AGENT_SUFFIXES, suffix_of
+from nomint.compounds.lexicon import load_lexicon
+from nomint.compounds.tuples import ARGUMENTS, OBJ, SUBJ
+from nomint.corpus.model import Sentence
+from nomint.examples import Candidate, Example
+from nomint.report import Curves, Table
+from nomint.task import Label, ModelInfo, Resources, Setting, Task
+
+if TYPE_CHECKING:
+    from nomint.classifier import ExampleClassifier
+    from nomint.evaluation.experiment import Experiment
+
+TWO_WAY = "Chooses between SUBJ and OBJ only, as in the paper."
+
+
+class CompoundsTask(Task):
+    name = "compounds"
+    title = "English compounds"
+    language = "en"
+    labels = (Label(SUBJ, "s"), Label(OBJ, "o"), Label(wording.OTHER, "x"))
+    paper_labels = ARGUMENTS
+    needs_modifier = True
+    settings = (
+        Setting("k", 1, 1, 1000, "A count below this is smoothed."),
+        Setting("j", 0.0, -20.0, 20.0, "An RA score of at least this means OBJ."),
+        Setting("beta", 5.0, 0.0, 50.0, "How much Jensen-Shannon favours the nearest verbs."),
+        Setting("vocabulary", 2000, 1, 100_000, "How many frequent verbs may be neighbours."),
+    )
+    model_info = {
+        "default": ModelInfo("Default", "Always the commonest label of the training items."),
+        "backoff": ModelInfo(
+            "Back-off", "An unseen pair falls back on the modifier's own counts.", TWO_WAY
+        ),
+        "confusion": ModelInfo(
+            "Confusion probability", "Borrows counts from verbs with the same arguments.", TWO_WAY
+        ),
+        "jensen": ModelInfo(
+            "Jensen-Shannon", "Borrows counts from verbs with a similar distribution.", TWO_WAY
+        ),
+        "wordnet": ModelInfo(
+            "WordNet classes", "Borrows counts from nouns with the same hypernym.", TWO_WAY
+        ),
+        "roget": ModelInfo(
+            "Roget classes", "Borrows counts from nouns under the same thesaurus head.", TWO_WAY
+        ),
+        "ripper": ModelInfo("RIPPER", "Readable rules over the five smoothers.", TWO_WAY),
+        "best": ModelInfo(
+            "Best",
+            "A calibrated classifier over the smoothers, paraphrase counts, transitivity, suffix, "
+            "noun classes, word vectors and context.",
+        ),
+    }
+
+    def candidates_in(self, sentence: Sentence, resources: Resources) -> Iterable[Candidate]:
+        return map(Candidate, compounds_in(sentence, load_lexicon(resources.nouns)))
+
+    def complete(self, example: Example, resources: Resources) -> Example:
+        lexicon = load_lexicon(resources.nouns)
+        start, end = example.start, example.end
+        if example.sentence and start == end:
+            start, end = find_span(example, example.sentence.text, lexicon)
+        verb = example.verb or lexicon.verb_of(example.head)
+        return replace(example, verb=verb, start=start, end=end)
+
+    def group(self, example: Example) -> str:
+        lexicon = load_lexicon()
+        return f"{lexicon.lemma(example.modifier)} {lexicon.lemma(example.head)}"
+
+    def readings(self, example: Example) -> dict[str, str]:
+        return wording.readings(example)
+
+    def paraphrase(self, example: Example, label: str) -> str:
+        return wording.paraphrase(example, label)
+
+    def slices(self, example: Example, resources: Resources) -> dict[str, str]:
+        from nomint.compounds.classes import is_change_verb
+        from nomint.compounds.knowledge import Knowledge
+
+        knowledge = Knowledge(resources)
+        modifier, head, verb = knowledge.words_of(example)
+        suffix = suffix_of(head, verb)
+        if suffix in AGENT_SUFFIXES:
+            kind = "agent noun (-er)"
+        else:
+            kind = "change verb" if is_change_verb(verb) else "other"
+        attested = knowledge.table.counts([verb], [modifier]).any()
+        return {
+            "suffix": suffix,
+            "lemma": head,
+            "attested": "attested" if attested else "never attested",
+            "kind of head": kind,
+        }
+
+    def models(
+        self, resources: Resources, settings: Mapping[str, float], seed: int
+    ) -> dict[str, "ExampleClassifier"]:
+        from nomint.compounds.paper_models import DefaultModel, SmootherModel
+        from nomint.compounds.smoothers import Smoothing
+
+        smoothing = Smoothing.from_settings(settings)
+        return {
+            "default": DefaultModel(),
+            **{
+                name: SmootherModel(name, resources, smoothing)
+                for name in ("backoff", "confusion", "jensen", "wordnet", "roget")
+            },
+        }
+
+    def default_model(self) -> "ExampleClassifier":
+        raise NotImplementedError
+
+    def paper_results(self, experiment: "Experiment") -> Sequence[Table | Curves]:
+        return []
