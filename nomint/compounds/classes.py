@@ -16,7 +16,7 @@ def _noun_rows() -> dict[str, list[str]]:
 
 @cache
 def _verb_rows() -> dict[str, str]:
-    return {verb: kinds for verb, kinds in bundled_rows(VERB_CLASSES_FILE)}
+    return {row[0]: row[1] for row in bundled_rows(VERB_CLASSES_FILE)}
 
 
 @cache

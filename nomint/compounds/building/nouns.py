@@ -1,8 +1,10 @@
 """The noun table: each WordNet noun with its verbs, best first, and its plural."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
+from os.path import commonprefix
 from typing import Any
 
 from nomint.compounds.derivation import possible_verbs
@@ -11,6 +13,7 @@ from nomint.compounds.tuples import WORD
 
 COLUMNS = ("noun", "verbs", "plural")
 EVENT_FILES = {"noun.act", "noun.communication", "noun.event", "noun.process"}
+ABSTRACT_FILES = {*EVENT_FILES, "noun.attribute", "noun.cognition", "noun.possession", "noun.state"}
 # A noun with a smaller share of plurals in running text is taken to be a mass noun.
 COUNTABLE_SHARE = 0.13
 
@@ -32,6 +35,8 @@ def noun_rows(wordnet: Any, frequency: Mapping[str, int]) -> Iterator[tuple[str,
         for spelling in possible_american_spellings(noun):
             if set(wordnet.synsets(spelling, "n")) & set(wordnet.synsets(noun, "n")):
                 linked |= links[spelling]
+        if set(linked) <= {noun} and (hinted := _hinted(noun, links, verbs, wordnet)):
+            linked.update(hinted)
         ranked = _ranked(noun, linked, frequency, wordnet) or _unlinked(noun, verbs, wordnet)
         forms = [with_s(noun), *irregular[noun]]
         if noun.endswith("man"):
@@ -44,12 +49,56 @@ def noun_rows(wordnet: Any, frequency: Mapping[str, int]) -> Iterator[tuple[str,
 def _derivational_links(wordnet: Any) -> defaultdict[str, Counter[str]]:
     """For each noun, its linked verbs, weighted by how often the linked senses were tagged."""
     links: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for synset in wordnet.all_synsets("v"):
-        for verb in synset.lemmas():
-            for noun in verb.derivationally_related_forms():
-                if noun.synset().pos() == "n" and WORD.fullmatch(verb.name()):
-                    links[noun.name()][verb.name().lower()] += 1 + noun.count()
+    tagged = Counter({key: int(count) for key, _, count in map(str.split, wordnet.open("cntlist.rev"))})
+    pairs = set()
+    for synset in (*wordnet.all_synsets("n"), *wordnet.all_synsets("v")):
+        for lemma in synset.lemmas():
+            for other in lemma.derivationally_related_forms():
+                by_part = {each.synset().pos(): each for each in (lemma, other)}
+                if by_part.keys() == {"n", "v"} and WORD.fullmatch(by_part["v"].name()):
+                    pairs.add((by_part["n"].name(), by_part["n"].key(), by_part["v"].name().lower()))
+    for noun, sense, verb in sorted(pairs):
+        links[noun][verb] += 1 + tagged[sense]
     return links
+
+
+def _hinted(
+    noun: str, links: Mapping[str, Counter[str]], verbs: set[str], wordnet: Any
+) -> Counter[str]:
+    """Verbs that sound like the noun and that WordNet ties to it less directly.
+
+    Either a sense is defined by the verb (`sale`, the activity of selling), or a synonym is linked
+    to a synonym of the verb (`behaviour`, `conduct`, `behave`).
+    """
+    hinted: Counter[str] = Counter()
+    for sense in wordnet.lemmas(noun, "n"):
+        synset = sense.synset()
+        if synset.lexname() not in ABSTRACT_FILES:
+            continue
+        defining = re.findall(rf"\b{noun[0]}[a-z]+", synset.definition())
+        near = {form for word in defining if word.endswith(("ing", "ed", "en")) for form in _bases(word, wordnet)}
+        for synonym in synset.lemmas():
+            for linked in synonym.derivationally_related_forms():
+                if linked.synset().pos() == "v":
+                    near.update(linked.synset().lemma_names())
+        for verb in sorted(near & verbs):
+            if verb != noun and _sounds_derived(noun, verb):
+                hinted[verb] += 1 + sense.count()
+    return hinted
+
+
+def _bases(word: str, wordnet: Any) -> set[str]:
+    return {name for synset in wordnet.synsets(word, "v") for name in synset.lemma_names()}
+
+
+def _sounds_derived(noun: str, verb: str) -> bool:
+    def consonants(word: str) -> str:
+        voiceless = word.replace("ce", "se").translate(str.maketrans("vzdk", "fstc"))
+        return re.sub(r"(.)\1", r"\1", voiceless[0] + re.sub("[aeiouyhg]", "", voiceless[1:]))
+
+    if len(commonprefix([noun, verb])) >= max(4, len(verb) - 2):  # noqa: RUF071
+        return len(verb) <= len(noun)
+    return len(consonants(verb)) > 1 and consonants(noun) in (consonants(verb), consonants(verb) + "t")
 
 
 def _ranked(

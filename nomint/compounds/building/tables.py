@@ -4,6 +4,7 @@ import gzip
 import re
 import shutil
 import tempfile
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -43,6 +44,7 @@ def word_frequencies(texts: Sequence[Path]) -> Counter[str]:
 def opened_wordnet(archive: Path) -> Iterator[Any]:
     import nltk
 
+    warnings.filterwarnings("ignore", "The multilingual functions")
     with tempfile.TemporaryDirectory() as folder:
         shutil.unpack_archive(archive, Path(folder) / "corpora", filter="data")
         nltk.data.path.insert(0, folder)
