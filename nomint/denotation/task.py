@@ -7,7 +7,7 @@ from nomint.corpus.model import Sentence
 from nomint.denotation import candidates
 from nomint.denotation.expressions import listed_expression
 from nomint.denotation.lexicons import EVENT, LEXICALIZED, NOMINAL, RESULT, UNDERSPECIFIED
-from nomint.denotation.vocabulary import classes_by_verb, suffix_of
+from nomint.denotation.vocabulary import aspect_of, classes_by_verb, suffix_of
 from nomint.examples import Candidate, Example
 from nomint.report import Curves, Table
 from nomint.task import Label, ModelInfo, Resources, Task
@@ -21,7 +21,6 @@ SENSE_LEAK = (
     "Read it as an upper bound."
 )
 LEMMA_LEAK = "Leaks: AnCora-Nom was built from AnCora, so it has seen the test sentences' frames."
-ASPECTS = {"A": "accomplishment", "B": "achievement", "C": "state", "D": "activity"}
 
 
 class DenotationTask(Task):
@@ -94,11 +93,10 @@ class DenotationTask(Task):
         return self.readings(example)[label]
 
     def slices(self, example: Example, resources: Resources) -> dict[str, str]:
-        verb_class = classes_by_verb().get(example.verb, "")
         return {
             "suffix": suffix_of(example.head),
             "lemma": example.head,
-            "verb class": ASPECTS.get(verb_class[:1], "unknown"),
+            "verb class": aspect_of(classes_by_verb().get(example.verb, "")),
         }
 
     def models(

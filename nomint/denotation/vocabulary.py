@@ -14,6 +14,7 @@ SUFFIXES = (
     *("miento", "mento", "encia", "ancia", "ción", "sión", "anza", "enza", "aje", "ura", "ión"),
     *("ido", "do", "da", "o", "a", "e"),
 )
+ASPECTS = {"A": "accomplishment", "B": "achievement", "C": "state", "D": "activity"}
 UNSTRESSED = str.maketrans("áéíóú", "aeiou")
 
 
@@ -31,6 +32,10 @@ def verbs_by_noun() -> dict[str, str]:
 @cache
 def classes_by_verb() -> dict[str, str]:
     return read_pairs(VERB_TABLE.name)
+
+
+def aspect_of(verb_class: str) -> str:
+    return ASPECTS.get(verb_class[:1], "unknown")
 
 
 def suffix_of(noun: str) -> str:

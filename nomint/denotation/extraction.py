@@ -1,0 +1,75 @@
+"""Describe many examples at once, parsing those that came without syntax, and remember them.
+
+The site builds its examples anew for every run, so they are remembered by content.
+"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from importlib.util import find_spec
+from itertools import groupby
+from operator import attrgetter
+
+from nomint.corpus.model import Sentence
+from nomint.corpus.parser import PARSER_MODELS, parse
+from nomint.denotation.phrase import Phrase, describe
+from nomint.examples import Example
+
+REMEMBERED = 50_000
+"""How many examples each of the task's caches holds: twice the whole of AnCora."""
+
+_TOKEN_CONTENT = attrgetter("lemma", "upos", "feats", "head", "deprel", "end", "misc")
+_phrases: dict[Hashable, Phrase] = {}
+
+
+def phrases_of(examples: Sequence[Example]) -> list[Phrase]:
+    keys = _content_keys(examples)
+    found = {key: phrase for key in keys if (phrase := _phrases.get(key))}
+    new = {key: example for key, example in zip(keys, examples, strict=True) if key not in found}
+    described = dict(zip(new, map(describe, with_syntax(list(new.values()))), strict=True))
+    _phrases.update(described)
+    if len(_phrases) > REMEMBERED:
+        for oldest in list(_phrases)[:-REMEMBERED]:
+            _phrases.pop(oldest, None)
+    found |= described
+    return [found[key] for key in keys]
+
+
+def with_syntax(examples: Sequence[Example]) -> list[Example]:
+    """Where the parser is installed, examples in unparsed sentences get parsed ones."""
+    texts = {e.sentence.text: None for e in examples if e.sentence and _needs_parse(e)}
+    if not texts or not find_spec(PARSER_MODELS["es"]):
+        return list(examples)
+    parsed = parse(((text, text) for text in texts), "es")
+    parts = {text: list(found) for text, found in groupby(parsed, attrgetter("document"))}
+    return [
+        _moved(e, e.sentence, parts.get(e.sentence.text, []))
+        if e.sentence and _needs_parse(e)
+        else e
+        for e in examples
+    ]
+
+
+def _needs_parse(example: Example) -> bool:
+    return bool(example.sentence and example.start < example.end and not example.sentence.is_parsed)
+
+
+def _moved(example: Example, original: Sentence, parts: list[Sentence]) -> Example:
+    """The parser may split a sentence and tidy its spaces, but it keeps every other character."""
+    skip = len("".join(original.text[: example.start].split()))
+    length = len("".join(example.text.split()))
+    for part in parts:
+        offsets = [at for at, character in enumerate(part.text) if not character.isspace()]
+        if length and 0 <= skip <= len(offsets) - length:
+            start, last = offsets[skip], offsets[skip + length - 1]
+            return replace(example, sentence=part, start=start, end=last + 1)
+        skip -= len(offsets)
+    return example
+
+
+def _content_keys(examples: Sequence[Example]) -> list[Hashable]:
+    sentences = {id(example.sentence): example.sentence for example in examples}
+    contents = {
+        identity: hash((sentence.text, *map(_TOKEN_CONTENT, sentence.tokens))) if sentence else 0
+        for identity, sentence in sentences.items()
+    }
+    return [(contents[id(e.sentence)], e.start, e.end, e.head, e.verb) for e in examples]
