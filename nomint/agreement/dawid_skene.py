@@ -1,0 +1,75 @@
+"""Dawid and Skene's (1979) estimates of each judge's reliability and each item's label."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nomint.agreement.ratings import Floats, Ratings
+
+# Each row of a judge's confusion matrix starts as this many votes of the average judge, so that a
+# few lucky votes do not make a judge look infallible.
+PRIOR_VOTES = 5.0
+TOLERANCE = 1e-5
+MAX_ROUNDS = 200
+
+
+@dataclass(frozen=True)
+class DawidSkene:
+    shares: Floats
+    """How common each true label is."""
+    confusion: Floats
+    """For each judge and true label, the probability of each answer."""
+
+    @property
+    def reliability(self) -> Floats:
+        """The share of items that each judge is estimated to get right."""
+        return self.confusion.diagonal(axis1=1, axis2=2) @ self.shares
+
+    def probabilities(self, ratings: Ratings) -> Floats:
+        """Each item's (row) chance of each true label (column), given its votes.
+
+        `ratings` must list the same judges and labels as those that were fitted.
+        """
+        labels, items = len(self.shares), len(ratings.item_names)
+        answer = ratings.judge * labels + ratings.label
+        evidence = np.log(self.confusion).transpose(1, 0, 2).reshape(labels, -1)
+        scores = np.array([np.bincount(ratings.item, row[answer], items) for row in evidence])
+        scores = scores + np.log(self.shares)[:, None]
+        weights = np.exp(scores - scores.max(axis=0))
+        return (weights / weights.sum(axis=0)).T
+
+
+def dawid_skene(ratings: Ratings) -> DawidSkene | None:
+    """Fit by expectation-maximisation from the vote shares. None if no item has two votes."""
+    votes = ratings.counts.sum(axis=1)
+    shared = votes > 1
+    if not shared.any():
+        return None
+    # A lone vote says nothing of who is right.
+    ratings = ratings.where(shared[ratings.item])
+    beliefs = ratings.counts / np.maximum(votes, 1)[:, None]
+    model = _most_likely(ratings, beliefs, beliefs[shared].sum(axis=0))
+    for _ in range(MAX_ROUNDS):
+        beliefs = model.probabilities(ratings)
+        previous, model = model, _most_likely(ratings, beliefs, shared @ beliefs)
+        if np.abs(model.confusion - previous.confusion).max() < TOLERANCE:
+            break
+    return model
+
+
+def _most_likely(ratings: Ratings, beliefs: Floats, totals: Floats) -> DawidSkene:
+    judges, labels = len(ratings.judge_names), len(ratings.label_names)
+    answer = ratings.judge * labels + ratings.label
+    counts = np.array(
+        [np.bincount(answer, truth[ratings.item], judges * labels) for truth in beliefs.T]
+    )
+    counts = counts.reshape(labels, judges, labels).transpose(1, 0, 2)
+    # The added fraction of a vote keeps every logarithm finite.
+    average_judge = _as_shares(counts.sum(axis=0) + 1 / labels)
+    return DawidSkene(
+        _as_shares(totals + 1 / labels), _as_shares(counts + PRIOR_VOTES * average_judge)
+    )
+
+
+def _as_shares(counts: Floats) -> Floats:
+    return counts / counts.sum(axis=-1, keepdims=True)

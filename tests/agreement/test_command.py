@@ -1,0 +1,119 @@
+import io
+import json
+import re
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from nomint.tables.writing import write_table
+
+SSSO = "item,A,B\n1,S,S\n2,S,O\n3,S,O\n4,O,O\n"
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(text, *flags):
+        path = tmp_path / "votes.csv"
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        out, run.notes = io.StringIO(), io.StringIO()
+        call_command("agreement", str(path), *flags, stdout=out, stderr=run.notes)
+        return out.getvalue()
+
+    return run
+
+
+@pytest.fixture
+def figures(run):
+    return lambda text, *flags: json.loads(run(text, "--json", *flags))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SSSO,
+        "item,judge,label\n1,A,S\n1,B,S\n2,A,S\n2,B,O\n3,A,S\n3,B,O\n4,A,O\n4,B,O\n4,B,O\n",
+        "Label;Annotator ID;Item_id\nS;A;1\ns ;b;1\nS;a;2\no;B;2\n S;A;3\nO;B;3\nO;A;4\nO;B;4",
+        "A,B\nS,S\nS,O\nS,O\nO,O\n",
+        ",A,B\n0,1,1.0\n1,1,2.0\n2,1,2.0\n3,2,2.0\n",
+        "pair,A,B,gold,notes\np,S,S,S,\nq,S,O,O,hard\nr,S,O,S,\nt,O,O,O,\n",
+        "Pilot round\n\nitem,A,B,C\n1,S,S,\n2,S,O,\n3,S,O,\n4,O,O,\n5,,,\n",
+    ],
+)
+def test_long_and_wide_tables_give_the_same_figures(figures, text):
+    found = figures(text)
+    keys = ["items", "judges", "observed", "kappa", "cohen", "alpha"]
+    assert [found[key] for key in keys] == pytest.approx([4, 2, 0.5, 0, 0.2, 0.125])
+    assert found["kappa_ci"][0] < 0 < found["kappa_ci"][1]
+
+
+def test_a_workbook_reads_like_its_csv(figures, tmp_path, capsys):
+    header, *rows = [line.split(",") for line in SSSO.splitlines()]
+    with (tmp_path / "votes.xlsx").open("wb") as stream:
+        write_table(header, rows, "xlsx", stream)
+    call_command("agreement", str(tmp_path / "votes.xlsx"), "--json")
+    assert json.loads(capsys.readouterr().out) == figures(SSSO)
+
+
+def test_a_blank_is_no_vote(figures):
+    assert figures("item,A,B\n1,x,x\n2,y,y\n3,x,\n")["alpha"] == 1
+
+
+def test_na_is_a_label_unless_declared_missing(figures, run):
+    text = "item,A,B\n1,x,x\n2,y,y\n3,x,NA\n"
+    assert figures(text)["labels"] == ["x", "y", "NA"]
+    assert "--missing='NA'" in run.notes.getvalue()
+    assert figures(text, "--missing", "na")["alpha"] == 1
+
+
+def test_one_label_gives_null_with_a_reason(figures, run):
+    text = "item,A,B\n1,yes,yes\n2,yes,yes\n3,yes,yes\n"
+    found = figures(text)
+    assert (found["observed"], found["kappa"], found["kappa_ci"]) == (1, None, None)
+    assert "one label" in found["reason"]
+    assert "one label" in run(text)
+
+
+def test_a_judge_who_shares_nothing_is_in_no_pair(figures):
+    found = figures("item,A,B,C\n1,x,x,\n2,y,y,\n3,x,y,\n4,,,x\n")
+    assert [(pair["judges"], pair["items"]) for pair in found["pairs"]] == [(["A", "B"], 3)]
+    assert (found["judges"], found["shared_items"], "cohen" in found) == (3, 3, False)
+
+
+def test_a_column_of_text_is_left_out_and_named(figures, run):
+    rows = [f"{n},wording {n},{'xy'[n % 2]},{'xy'[n % 2]}" for n in range(8)]
+    assert figures("\n".join(["id,stimulus,A,B", *rows]))["kappa"] == 1
+    assert "stimulus" in run.notes.getvalue()
+
+
+def test_the_judges_columns_can_be_named(figures):
+    text = "item,batch,A,B\n1,b1,S,S\n2,b1,S,O\n3,b2,S,O\n4,b2,O,O\n"
+    with pytest.raises(CommandError, match="“batch” has no label in common"):
+        figures(text)
+    assert figures(text, "--judges", "A,B")["cohen"] == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("item,judge,label\n1,A,x\n1,B,x\n1,A,y\n", "line 4: Judge “A” .* “x” and “y”.* line 2"),
+        ("item,A,B\n1,x,x\n1,x,y\n", "line 3: Judge “B”"),
+        ("item,judge,label\n1,A,x\n2,,y\n", "line 3: the label “y” has no judge"),
+        ("item,judge,label\n1,A,x\n,A,y\n", "line 3: the label “y” has no item"),
+        ("item,judge\n1,A\n", "line 1: .* no “label” column"),
+        ("item,label\n1,x\n2,y\n", "line 1: Found no judges"),
+        ("item,judge,label\n", "no labels"),
+        ("1,A,x\n1,B,x\n2,A,y\n2,B,x\n", "no label in common"),
+        ("item,judge,label\n" + "".join(f"{n},A,t{n}\n" for n in range(300)), "limit is 200"),
+    ],
+)
+def test_bad_tables_are_refused_with_their_place(run, text, message):
+    with pytest.raises(CommandError, match=f"votes.csv.*{message}"):
+        run(text)
+
+
+def test_plain_output_gives_each_figure_with_its_interval(run):
+    rows = [f"{n},{'xy'[n % 2]},{'xy'[n % 2]},{'xy'[n % 2 and n % 9 > 0]}" for n in range(60)]
+    text = run("\n".join(["item,A,B,C", *rows]))
+    assert re.search(r"\nK +0\.933 +0\.8\d\d to 1\.000 +t interval", text)
+    assert "more shared items" in text
+    assert text.index("\nC  ") < text.index("\nA  ")
