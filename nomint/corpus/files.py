@@ -39,7 +39,7 @@ NOT_DATA = re.compile(
     r"(^|/)(\.[^./]|__MACOSX/|~\$)"
     r"|(^|/)(readme|leeme|ll?icen[cs](e|ia)|copying|copyright|changelog|contributing|citation)"
     r"([-_.][^/]*)?$"
-    r"|(^|/)(thumbs\.db|desktop\.ini|stats\.xml|eval\.log)$"
+    r"|(^|/)(thumbs\.db|desktop\.ini|stats\.xml|bnchdr\.xml|eval\.log)$"
     r"|\.(md|html?|pdf|dtd|xsd|xsl|rng|rnc|css|png|jpe?g|py|sh)$",
     re.IGNORECASE,
 )
@@ -47,7 +47,7 @@ NOT_DATA = re.compile(
 
 @dataclass(frozen=True)
 class Member:
-    """One unpacked file. Its stream closes when the next member is asked for."""
+    """One unpacked file. Its stream is good until the next member is asked for."""
 
     name: str
     stream: io.BufferedReader
@@ -57,15 +57,21 @@ class Member:
         """The name without folders or extension, so the same however the file was packed."""
         return PurePosixPath(COMPRESSION_SUFFIX.sub("", self.name)).stem
 
+    @property
+    def extension(self) -> str:
+        return PurePosixPath(COMPRESSION_SUFFIX.sub("", self.name)).suffix[1:].lower()
+
     def head(self) -> bytes:
         """The opening bytes, left unread."""
         return self.stream.peek(BUFFER_BYTES)
 
-    def read_whole(self) -> bytes:
-        data = self.stream.read(limits.WHOLE_FILE_BYTES + 1)
-        if len(data) > limits.WHOLE_FILE_BYTES:
-            raise too_large(self.name, limits.WHOLE_FILE_BYTES)
-        return data
+    def read_whole(self, limit: int = limits.WHOLE_FILE_BYTES) -> bytes:
+        whole = io.BytesIO()
+        while data := self.stream.read(BUFFER_BYTES):
+            whole.write(data)
+            if whole.tell() > limit:
+                raise too_large(self.name, limit)
+        return whole.getvalue()
 
 
 def members(path: Path | str, on_progress: OnProgress = None) -> Iterator[Member]:
@@ -73,11 +79,13 @@ def members(path: Path | str, on_progress: OnProgress = None) -> Iterator[Member
     path = Path(path)
     if not path.exists():
         raise InputError("there is no such file or folder", str(path))
+    if not (path.is_dir() or path.is_file()):
+        raise InputError("it is a pipe or device. Save it as a file first", str(path))
     files = _files_in(path) if path.is_dir() else {path.name: path}
     unpacker = _Unpacker(sum(file.stat().st_size for file in files.values()), on_progress)
     for name, file in files.items():
         with file.open("rb") as packed:
-            yield from unpacker.unpack_file(name, packed)
+            yield from unpacker.unpack(name, packed)
     if on_progress:
         on_progress(1.0)
 
@@ -88,7 +96,7 @@ def parse_xml(member: Member) -> "etree._Element":
 
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
     try:
-        root = etree.fromstring(member.read_whole(), parser)
+        root = etree.fromstring(member.read_whole(limits.XML_BYTES), parser)
     except etree.XMLSyntaxError as error:
         raise InputError(f"the XML is broken: {error.msg}", member.name, error.lineno) from error
     # libxml2 expands entities in attribute values whatever it is told.
@@ -124,6 +132,11 @@ def _files_in(folder: Path) -> dict[str, Path]:
     }
 
 
+def _allowance(packed_bytes: int) -> int:
+    expanded = max(packed_bytes * limits.EXPANSION, limits.EXPANSION_ALLOWANCE)
+    return min(expanded, limits.UNPACKED_BYTES)
+
+
 class _Layer(io.RawIOBase):
     """One layer of unpacking, which reports each read and words its failures."""
 
@@ -131,11 +144,13 @@ class _Layer(io.RawIOBase):
         self.name = name
         self.source = source
         self.on_read = on_read
+        self.before_read: Callable[[], None] = lambda: None
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
+        self.before_read()
         with reporting_damage(self.name):
             data = self.source.read(len(buffer))
         self.on_read(self.name, len(data))
@@ -149,19 +164,15 @@ class _Unpacker:
     def __init__(self, packed_bytes: int, on_progress: OnProgress) -> None:
         self.packed_bytes = packed_bytes
         self.on_progress = on_progress
-        allowed = max(packed_bytes * limits.EXPANSION, limits.EXPANSION_ALLOWANCE)
-        self.allowed_bytes = min(allowed, limits.UNPACKED_BYTES)
+        self.allowed_bytes = _allowance(packed_bytes)
         self.bytes_by_depth = [0] * (limits.NESTING + 1)
         self.entries = 0
-        self.finished_bytes = 0
-        self.progress = 0.0
 
-    def unpack_file(self, name: str, packed: io.BufferedReader) -> Iterator[Member]:
-        self.packed = packed
-        yield from self._unpack(name, packed, depth=0)
-        self.finished_bytes += Path(packed.name).stat().st_size
+    @property
+    def packed_bytes_read(self) -> int:
+        return self.bytes_by_depth[0]
 
-    def _unpack(self, name: str, source: Any, depth: int) -> Iterator[Member]:
+    def unpack(self, name: str, source: Any, depth: int = 0) -> Iterator[Member]:
         if depth > limits.NESTING:
             raise InputError(f"it is packed more than {limits.NESTING} layers deep", name)
         layer = _Layer(name, source, lambda name, size: self._count(name, size, depth))
@@ -169,15 +180,22 @@ class _Unpacker:
         head = member.head()
         for signature, decompress in DECOMPRESSORS.items():
             if re.match(signature, head):
-                yield from self._unpack(name, decompress(member.stream), depth + 1)
+                yield from self.unpack(name, decompress(member.stream), depth + 1)
                 return
         if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-            seekable = source if depth == 0 and source.seekable() else None
-            yield from self._unzip(name, seekable or io.BytesIO(member.read_whole()), depth)
+            if depth == 0:
+                # A zip is read entry by entry, and not through this layer.
+                self.bytes_by_depth[0] -= len(head)
+            yield from self._unzip(
+                name, io.BytesIO(member.read_whole()) if depth else source, depth
+            )
         elif head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]:
             yield from self._untar(member, depth)
         else:
+            # Only the innermost layer reports, or a cancellation could be taken for damage.
+            layer.before_read = self._report
             yield member
+            self._report()
 
     def _unzip(self, name: str, file: Any, depth: int) -> Iterator[Member]:
         with reporting_damage(name):
@@ -196,7 +214,9 @@ class _Unpacker:
             if self._wanted(name, entry.filename) and not entry.is_dir():
                 with reporting_damage(name):
                     stream = archive.open(entry)
-                yield from self._unpack(f"{name}/{entry.filename}", stream, depth + 1)
+                if depth == 0:
+                    self.bytes_by_depth[0] += entry.compress_size
+                yield from self.unpack(f"{name}/{entry.filename}", stream, depth + 1)
 
     def _untar(self, member: Member, depth: int) -> Iterator[Member]:
         with reporting_damage(member.name):
@@ -205,12 +225,15 @@ class _Unpacker:
             with reporting_damage(member.name):
                 entry = archive.next()
             if entry is None:
+                # The checksum of a compressed archive comes after its last entry.
+                while member.stream.read(BUFFER_BYTES):
+                    pass
                 return
             if self._wanted(member.name, entry.name) and entry.isfile():
                 if entry.size > self.allowed_bytes:
                     raise too_large(member.name, self.allowed_bytes)
                 name = f"{member.name}/{entry.name.removeprefix('./')}"
-                yield from self._unpack(name, archive.extractfile(entry), depth + 1)
+                yield from self.unpack(name, archive.extractfile(entry), depth + 1)
 
     def _wanted(self, archive: str, entry: str) -> bool:
         self.entries += 1
@@ -220,9 +243,11 @@ class _Unpacker:
 
     def _count(self, name: str, size: int, depth: int) -> None:
         self.bytes_by_depth[depth] += size
-        if self.bytes_by_depth[depth] > self.allowed_bytes:
-            raise too_large(name, self.allowed_bytes)
+        # Measured against what has been read so far, so that a refusal comes early.
+        allowed = _allowance(self.packed_bytes_read)
+        if self.bytes_by_depth[depth] > allowed:
+            raise too_large(name, allowed)
+
+    def _report(self) -> None:
         if self.on_progress and self.packed_bytes:
-            done = (self.finished_bytes + self.packed.tell()) / self.packed_bytes
-            self.progress = min(max(self.progress, done), 1.0)
-            self.on_progress(self.progress)
+            self.on_progress(min(self.packed_bytes_read / self.packed_bytes, 1.0))

@@ -1,51 +1,131 @@
-"""Recognise a format by its content, and read any corpus as sentences."""
+"""Read any corpus as sentences, whatever its format and packing."""
 
-import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
+from nomint.corpus.ancora import read_ancora
+from nomint.corpus.bnc import read_bnc
+from nomint.corpus.chunker import add_lemmas_and_upos, chunk
 from nomint.corpus.conllu import read_conllu
+from nomint.corpus.detection import Format, member_format
 from nomint.corpus.files import Member, OnProgress, members
 from nomint.corpus.model import Sentence
-from nomint.corpus.text import opening
+from nomint.corpus.penn import read_penn
+from nomint.corpus.raw import read_documents, read_text
+from nomint.corpus.vertical import read_vertical
 from nomint.errors import InputError
 
+__all__ = ["Format", "detect_format", "read_corpus"]
 
-@dataclass(frozen=True)
-class Format:
-    name: str
-    title: str
-    kind: str
-
-
-def _format(member: Member) -> Format:
-    text = opening(member)
-    if re.search(r"^1(\t[^\t\n]*){9}$", text, re.M) and re.match(r"\s*(#|1[\t-])", text):
-        return Format("conllu", "CoNLL-U", "parsed")
-    if "<article" in text:
-        return Format("ancora", "AnCora XML", "parsed")
-    if "<lexentry" in text:
-        noun = 'type="noun"' in text
-        return Format("ancora-nom", "AnCora lexicon", "noun_lexicon" if noun else "verb_lexicon")
-    if text.startswith("(NOM"):
-        return Format("nomlex", "NOMLEX", "noun_lexicon")
-    return Format("items", "Table of items", "items")
+LEXICON_KINDS = ("noun_lexicon", "verb_lexicon")
+RAW_READERS = {"text": read_text, "jsonl": read_documents}
+READERS = {
+    "conllu": read_conllu,
+    "ancora": read_ancora,
+    "bnc": read_bnc,
+    "vertical": read_vertical,
+    "penn": read_penn,
+}
+ENGLISH_ONLY = ("bnc", "vertical", "penn")
 
 
 def detect_format(path: Path | str) -> Format:
+    """The format of the first file. A lexicon counts only where there is nothing else."""
+    lexicon = None
     for member in members(path):
-        return _format(member)
-    raise InputError("it holds no files", str(path))
+        found = member_format(member)
+        if found and found.kind not in LEXICON_KINDS:
+            return found
+        lexicon = lexicon or found
+    if lexicon is None:
+        raise InputError("it is empty", Path(path).name)
+    return lexicon
 
 
 def read_corpus(
     path: Path | str, language: str = "en", on_progress: OnProgress = None
 ) -> Iterator[Sentence]:
-    for member in members(path, on_progress):
-        read: Callable[[Member], Iterator[Sentence]] = read_conllu
-        if _format(member).name == "ancora":
-            from nomint.corpus.ancora import read_ancora as read
-        for number, sentence in enumerate(read(member), 1):
-            sentence.id = sentence.id or f"{member.stem}-{number}"
+    """Sentences with ids and documents, whose tokens have offsets, lemmas and UPOS."""
+    names = _Names()
+    for member, found in _corpus_members(path, on_progress):
+        if found.name in ENGLISH_ONLY and language != "en":
+            cause = f"{found.title} is read for English only. Give CoNLL-U or raw text"
+            raise InputError(cause, member.name)
+        if found.kind == "raw":
+            sentences = RAW_READERS[found.name](member, language)
+        else:
+            sentences = READERS[found.name](member)
+        for sentence in names.assign(sentences):
+            if found.name in ENGLISH_ONLY:
+                chunk(sentence)
+            elif found.name == "conllu":
+                _complete(sentence, language, member.name)
             yield sentence
+    if not names.documents:
+        raise InputError("it holds no sentences", Path(path).name)
+
+
+def _corpus_members(path: Path | str, on_progress: OnProgress) -> Iterator[tuple[Member, Format]]:
+    first_of_sort: dict[bool, str] = {}
+    annotated = set()
+    for member in members(path, on_progress):
+        found = member_format(member)
+        if found is None or found.kind in LEXICON_KINDS:
+            continue
+        if found.kind == "items":
+            raise InputError("it is a table, where a corpus is needed", member.name)
+        raw = found.kind == "raw"
+        if not raw:
+            annotated.add(member.stem)
+        elif member.stem in annotated:
+            continue  # UD treebanks come with each file's plain text beside it.
+        first_of_sort.setdefault(raw, member.name)
+        if len(first_of_sort) > 1:
+            cause = f"raw text is packed with the annotated {first_of_sort[False]}. Give them apart"
+            raise InputError(cause, first_of_sort[True])
+        yield member, found
+
+
+def _complete(sentence: Sentence, language: str, file: str) -> None:
+    """Supply what CoNLL-U allows a file to leave out."""
+    tokens = sentence.tokens
+    for token in tokens:
+        if not (token.lemma and token.upos and token.deprel):
+            break
+    else:
+        return
+    if not any(token.upos or (token.xpos and language == "en") for token in tokens):
+        raise InputError(f"sentence “{sentence.id}” has no part-of-speech tags", file)
+    if language != "en":
+        for token in tokens:
+            token.lemma, token.upos = token.lemma or token.form.lower(), token.upos or "X"
+    elif sentence.is_parsed:
+        add_lemmas_and_upos(tokens)
+    else:
+        chunk(sentence)
+
+
+class _Names:
+    """Keeps documents and sentence ids distinct, where files or documents reuse them."""
+
+    def __init__(self) -> None:
+        self.documents: dict[str, int] = {}
+        self.opening_ids: set[str] = set()
+
+    def assign(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        for given, run in groupby(sentences, attrgetter("document")):
+            document = given
+            while document in self.documents:
+                self.documents[given] += 1
+                document = f"{given}~{self.documents[given]}"
+            self.documents[document] = 1
+            prefix = ""
+            for number, sentence in enumerate(run, 1):
+                if number == 1 and sentence.id:
+                    prefix = f"{document}-" if sentence.id in self.opening_ids else ""
+                    self.opening_ids.add(sentence.id)
+                sentence.id = prefix + sentence.id if sentence.id else f"{document}-{number}"
+                sentence.document = document
+                yield sentence

@@ -5,9 +5,11 @@ MEGABYTE = 1_000_000
 UNPACKED_BYTES = 20_000 * MEGABYTE
 # Corpora compress about 10 to 30 times. Small files are let off, since they may be repetitive.
 EXPANSION = 200
-EXPANSION_ALLOWANCE = 200 * MEGABYTE
-# What has to be held whole: an XML file, a workbook, or a zip inside another archive.
+EXPANSION_ALLOWANCE = 100 * MEGABYTE
+# What has to be held whole: a workbook, or a zip inside another archive.
 WHOLE_FILE_BYTES = 200 * MEGABYTE
+XML_BYTES = 50 * MEGABYTE
+WORKBOOK_CELLS = 20_000_000
 NESTING = 4
 FILES = 1_000_000
 

@@ -1,8 +1,12 @@
 """Parse raw text with spaCy. Dependency labels stay as the parser gives them."""
 
 import re
+import shlex
+import subprocess
+import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from nomint.corpus.model import Sentence, Token
@@ -22,14 +26,30 @@ PASSAGE = re.compile(r".{1,3000}$|.{1,3000}[.?!](?=\s)|.{1,3000}(?=\s)|.{3000}")
 
 @cache
 def load_parser(language: str) -> "Language":
-    import spacy
-
     name = PARSER_MODELS[language]
-    if not spacy.util.is_package(name):
+    if not find_spec(name):
         raise InputError(
             f"raw text needs the parser model {name}. Run: nomint install_parser {language}"
         )
+    import spacy
+
     return spacy.load(name, exclude=UNUSED_COMPONENTS[language])
+
+
+def install_parser(language: str) -> None:
+    name = PARSER_MODELS[language]
+    if find_spec(name):
+        return
+    command = [sys.executable, "-m", "spacy", "download", name]
+    finished = subprocess.run(command, capture_output=True, text=True, check=False)
+    if finished.returncode:
+        last_line = (finished.stdout + finished.stderr).strip().rpartition("\n")[2]
+        raise InputError(
+            f"{name} could not be installed: {last_line[:300]}\n"
+            f"With a connection, run: {shlex.join(command)}\n"
+            f"Without one, fetch its wheel from https://spacy.io/models/{language} and run: "
+            f"{shlex.quote(sys.executable)} -m pip install {name}-*.whl"
+        )
 
 
 def parse(texts: Iterable[tuple[str, str]], language: str) -> Iterator[Sentence]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from nomint.corpus import limits
-from nomint.corpus.model import Token
+from nomint.corpus.model import Sentence, Token
 from nomint.errors import InputError
 
 BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
@@ -32,6 +32,13 @@ def lay_out(tokens: list[Token], spaces_after: Iterable[bool]) -> str:
     return "".join(pieces).removesuffix(" ")
 
 
+def spaced_sentence(tokens: list[Token], document: str, file: str, line: int) -> Sentence:
+    """A sentence from a format that does not record its spacing."""
+    text = lay_out(tokens, usual_spaces(tokens))
+    check_length(len(tokens), len(text), file, line)
+    return Sentence(text, tokens, document=document)
+
+
 def usual_spaces(tokens: list[Token]) -> list[bool]:
     """Whether a space would follow each token in ordinary writing."""
     spaces = [True] * len(tokens)
@@ -47,7 +54,7 @@ def usual_spaces(tokens: list[Token]) -> list[bool]:
             quoting = token.xpos == "``" or (token.xpos != "''" and not closes)
             left, right = not quoting, quoting
         elif token.xpos == "``" or form in OPENERS:
-            left, right = False, True
+            left, right = at == len(tokens) - 1, True
         elif token.xpos == "HYPH" or form == "/":
             left = right = True
         else:

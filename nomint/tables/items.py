@@ -14,6 +14,7 @@ from nomint.errors import InputError
 from nomint.examples import Candidate, Example
 from nomint.tables.reading import (
     Table,
+    header_key,
     member_rows,
     member_table,
     named_rows,
@@ -45,6 +46,8 @@ SYNONYMS = {
     "compound": (),
 }
 KNOWN_COLUMNS = (*ITEM_COLUMNS, "compound", *chain.from_iterable(SYNONYMS.values()))
+KNOWN_KEYS = frozenset(map(header_key, KNOWN_COLUMNS))
+HEAD_KEYS = frozenset(map(header_key, ("head", "compound", *SYNONYMS["head"])))
 
 TRATZ_RELATION = re.compile(r"[A-Z][A-Z0-9&_/+>-]{3,}")
 TRATZ_LABELS = {"SUBJECT": "SUBJ", "OBJECTIVE": "OBJ"}
@@ -86,6 +89,13 @@ def item_row(candidate: Candidate) -> dict[str, str | int | None]:
         "detail": candidate.detail,
         "source": candidate.source,
     }
+
+
+def names_items(headers: list[str]) -> bool:
+    """Whether these are the headers of a table of items, rather than pieces of prose."""
+    keys = [header_key(header) for header in headers if header.strip()]
+    known = sum(key in KNOWN_KEYS for key in keys)
+    return not HEAD_KEYS.isdisjoint(keys) and (known > 1 or keys in (["lemma"], ["compound"]))
 
 
 def items_table(member: Member) -> Table:

@@ -88,7 +88,7 @@ def under_header(rows: Iterator[Row], known_columns: Collection[str], file: str)
     at = _header_index(top, known)
     line, header = top[at]
     body = top[at + 1 :]
-    names = [known.get(_key(cell), tidy(cell)) for cell in header]
+    names = [known.get(header_key(cell), tidy(cell)) for cell in header]
     for column, name in enumerate(names):
         # Such as the index that pandas and R write.
         if not name and any(cells[column : column + 1] not in ([], [""]) for _, cells in body):
@@ -123,12 +123,12 @@ def tidy(cell: str) -> str:
     return composed(cell.strip())
 
 
-def _key(header: str) -> str:
+def header_key(header: str) -> str:
     return re.sub(r"[\W_]+", "", composed(header).casefold())
 
 
 def _by_key(columns: Collection[str]) -> dict[str, str]:
-    return {_key(column): column for column in columns}
+    return {header_key(column): column for column in columns}
 
 
 def _filled(rows: Iterable[Row]) -> Iterator[Row]:
@@ -136,7 +136,7 @@ def _filled(rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def _known_count(cells: list[str], known: dict[str, str]) -> int:
-    return len({_key(cell) for cell in cells if len(cell) < 100} & known.keys())
+    return len({header_key(cell) for cell in cells if len(cell) < 100} & known.keys())
 
 
 def _width(cells: list[str]) -> int:
@@ -211,14 +211,14 @@ def _json_table(member: Member, known_columns: Collection[str]) -> Table:
     known = _by_key(known_columns)
     records = read_records(member)
     top = list(islice(records, 1000))
-    names = {key: known.get(_key(key), tidy(key)) for _, record in top for key in record}
+    names = {key: known.get(header_key(key), tidy(key)) for _, record in top for key in record}
     blank = dict.fromkeys(names.values(), "")
 
     def rows() -> Iterator[Record]:
         for line, record in chain(top, records):
             row = blank.copy()
             for key, value in record.items():
-                name = names.get(key) or known.get(_key(key), tidy(key))
+                name = names.get(key) or known.get(header_key(key), tidy(key))
                 row[name] = value if type(value) is str else _as_text(value)
             yield line, row
 

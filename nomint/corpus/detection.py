@@ -1,0 +1,82 @@
+"""Recognise one file's format by how it opens. Its name only settles what is left in doubt."""
+
+import re
+from dataclasses import dataclass
+
+from nomint.corpus.files import Member, is_workbook
+from nomint.corpus.jsonl import JSON_START
+from nomint.corpus.raw import TEXT_KEYS
+from nomint.corpus.text import opening
+from nomint.corpus.vertical import find_layout
+from nomint.errors import InputError
+from nomint.tables.items import names_items
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    title: str
+    kind: str
+    """One of parsed, tagged, raw, items, noun_lexicon and verb_lexicon."""
+
+
+CONLLU = Format("conllu", "CoNLL-U", "parsed")
+TAGGED_CONLLU = Format("conllu", "CoNLL-U without dependencies", "tagged")
+ANCORA = Format("ancora", "AnCora XML", "parsed")
+BNC = Format("bnc", "BNC XML", "tagged")
+VERTICAL = Format("vertical", "Vertical text", "tagged")
+PENN = Format("penn", "Penn brackets", "tagged")
+TEXT = Format("text", "Raw text", "raw")
+DOCUMENTS = Format("jsonl", "Raw text in JSON Lines", "raw")
+ITEMS = Format("items", "Table of items", "items")
+ANCORA_NOM = Format("ancora-nom", "AnCora-Nom", "noun_lexicon")
+ANCORA_VERB = Format("ancora-verb", "AnCora-Verb", "verb_lexicon")
+NOMLEX = Format("nomlex", "NOMLEX", "noun_lexicon")
+
+CONLLU_START = re.compile(r"(?:\s*+#[^\n]*+)*+\s*+[01][-.0-9]*(\t[^\t\n]*){9}$", re.MULTILINE)
+CONLLU_COMMENT = re.compile(r"\s*#\s*(sent_id|newdoc|global\.columns|text\s*=)")
+UNPARSED_WORD = re.compile(r"^1(\t[^\t\n]*){6}\t_\t", re.MULTILINE)
+XML_ROOT = re.compile(r"\s*+(?:(?:<\?.*?\?>|<!--.*?-->|<![^>]*>|\]>)\s*+)*+<([\w:]+)([^>]*)", re.S)
+PENN_START = re.compile(r"(?:\s*+(?:\*x\*|[#%;])[^\n]*+)*+\s*+\(\s*(?:[A-Z][-\w=$]*\s*)?\(")
+NOMLEX_START = re.compile(r"(?:\s*+;[^\n]*+)*+\s*+\(NOM\w*\s+:", re.IGNORECASE)
+TABLE_EXTENSIONS = ("csv", "tsv", "xlsx", "jsonl", "json")
+JSON_KEY = re.compile(r'"([^"\\\n]{1,40})"\s*:')
+
+
+def member_format(member: Member) -> Format | None:
+    """None for a file with nothing in it."""
+    if is_workbook(member):
+        return ITEMS
+    text = opening(member)
+    if not text.strip():
+        return None
+    if "\0" in text or text.startswith("%PDF"):
+        raise InputError("it is not text, a table or an archive that Nomint reads", member.name)
+    if member.extension == "conllu" or CONLLU_START.match(text) or CONLLU_COMMENT.match(text):
+        return TAGGED_CONLLU if UNPARSED_WORD.search(text) else CONLLU
+    if JSON_START.match(text):
+        keys = JSON_KEY.findall(text.lstrip().partition("\n")[0])
+        has_text = any(key.strip().casefold() in TEXT_KEYS for key in keys)
+        return DOCUMENTS if has_text and not names_items(keys) else ITEMS
+    if NOMLEX_START.match(text):
+        return NOMLEX
+    if PENN_START.match(text):
+        return PENN
+    root = XML_ROOT.match(text)
+    if root and (known := _xml_format(root[1], root[2])):
+        return known
+    top = [line for line in text.split("\n", 600)[:600] if line.strip()]
+    if not root and any(names_items(re.split("[\t,;|]", line[:2000])) for line in top[:30]):
+        return ITEMS
+    if find_layout(top[:-1] or top) or member.extension in ("vrt", "vert"):
+        return VERTICAL
+    if root and (text.lstrip().startswith(("<?xml", "<!")) or member.extension == "xml"):
+        raise InputError(f"XML that opens with <{root[1]}> is not AnCora or the BNC", member.name)
+    tabbed = sum("\t" in line.strip() for line in top) > 0.9 * len(top)
+    return ITEMS if tabbed or member.extension in TABLE_EXTENSIONS else TEXT
+
+
+def _xml_format(root: str, attributes: str) -> Format | None:
+    if root == "lexentry":
+        return ANCORA_VERB if re.search(r"""\btype=["']verb""", attributes) else ANCORA_NOM
+    return {"article": ANCORA, "bncDoc": BNC, "bnc": BNC}.get(root)

@@ -1,0 +1,66 @@
+"""Read raw text, from plain files or JSON Lines, through the parser."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, pairwise
+
+from nomint.corpus import limits
+from nomint.corpus.files import Member
+from nomint.corpus.jsonl import read_records
+from nomint.corpus.model import Sentence
+from nomint.corpus.parser import parse
+from nomint.corpus.text import composed, lines
+from nomint.errors import InputError
+
+TEXT_KEYS = ("text", "content", "body")
+WIDEST_WRAPPING = 130
+SAMPLE_LINES = 2000
+
+
+def read_text(member: Member, language: str) -> Iterator[Sentence]:
+    document = member.stem
+    return parse(((document, paragraph) for paragraph in paragraphs(lines(member))), language)
+
+
+def read_documents(member: Member, language: str) -> Iterator[Sentence]:
+    return parse(_documents(member), language)
+
+
+def _documents(member: Member) -> Iterator[tuple[str, str]]:
+    for line, record in read_records(member):
+        fields = {key.strip().casefold(): value for key, value in record.items()}
+        text = next((fields[key] for key in TEXT_KEYS if key in fields), None)
+        if not isinstance(text, str):
+            raise InputError("a document needs a string under “text”", member.name, line)
+        name = fields.get("id")
+        yield f"{member.stem}-{line}" if name in (None, "") else str(name), composed(text)
+
+
+def paragraphs(text_lines: Iterable[str]) -> Iterator[str]:
+    """Each line is a paragraph, unless the text is hard-wrapped."""
+    stripped = map(str.strip, text_lines)
+    sample = list(islice(stripped, SAMPLE_LINES))
+    width = _wrapping_width(sample)
+    paragraph = ""
+    for line, following in pairwise(chain(sample, stripped, [""])):
+        paragraph += line
+        # A heading or a paragraph's last line leaves room for the next word.
+        full = len(line) + len(following.partition(" ")[0]) >= 0.75 * width
+        runs_on = width and line and following and (full or following[0].islower())
+        if runs_on and len(paragraph) < limits.SENTENCE_CHARACTERS:
+            paragraph += "" if line.endswith("-") and line[-2:-1].isalpha() else " "
+        elif paragraph:
+            yield paragraph
+            paragraph = ""
+
+
+def _wrapping_width(sample: list[str]) -> int:
+    """The width that lines were wrapped to, or 0 if they were not."""
+    pairs = [(line, following) for line, following in pairwise(sample) if line and following]
+    if not pairs:
+        return 0
+    width = sorted(len(line) for line, _ in pairs)[len(pairs) * 9 // 10]
+    broken = sum(
+        len(line) > 0.6 * width and line[-1] not in '.?!"”' and following[0].islower()
+        for line, following in pairs
+    )
+    return width if width <= WIDEST_WRAPPING and broken >= len(pairs) / 4 else 0

@@ -1,0 +1,118 @@
+"""English tag sets (Penn, TreeTagger's variant of it, CLAWS C5) as Penn tags and as UPOS."""
+
+from functools import lru_cache
+
+from nomint.corpus.model import Token
+
+
+def _inverted(groups: dict[str, str]) -> dict[str, str]:
+    return {member: name for name, members in groups.items() for member in members.split()}
+
+
+UPOS_BY_PENN = _inverted(
+    {
+        "NOUN": "NN NNS",
+        "PROPN": "NNP NNPS",
+        "VERB": "VB VBP VBZ VBD VBG VBN",
+        "AUX": "MD",
+        "ADJ": "JJ JJR JJS AFX",
+        "ADV": "RB RBR RBS WRB",
+        "PRON": "PRP PRP$ WP WP$ EX",
+        "DET": "DT PDT WDT",
+        "ADP": "IN RP",
+        "PART": "TO POS",
+        "CCONJ": "CC",
+        "NUM": "CD",
+        "INTJ": "UH",
+        "SYM": "SYM $ #",
+        "PUNCT": ". , : `` '' -LRB- -RRB- HYPH NFP",
+        "X": "FW LS ADD GW XX",
+    }
+)
+PENN_BY_TAG = {tag: tag for tag in UPOS_BY_PENN} | _inverted(
+    {
+        "NN": "NN0 NN1",
+        "NNS": "NN2",
+        "NNP": "NP NP0",
+        "NNPS": "NPS",
+        "VB": "VV VH VD VVI VBI VHI VDI",
+        "VBP": "VVP VHP VDP VVB VBB VHB VDB",
+        "VBZ": "VVZ VHZ VDZ",
+        "VBD": "VVD VHD VDD",
+        "VBG": "VVG VHG VDG",
+        "VBN": "VVN VHN VDN",
+        "MD": "VM0",
+        "JJ": "AJ0 ORD",
+        "JJR": "AJC",
+        "JJS": "AJS",
+        "RB": "AV0 XX0",
+        "WRB": "AVQ",
+        "RP": "AVP",
+        "PRP": "PP PNP PNX PNI",
+        "PRP$": "PP$ PPZ DPS",
+        "WP": "PNQ",
+        "EX": "EX0",
+        "DT": "AT0 DT0",
+        "WDT": "DTQ",
+        "IN": "PRF CJS CJT IN/that",
+        "TO": "TO0",
+        "CC": "CJC",
+        "CD": "CRD",
+        "UH": "ITJ",
+        "SYM": "ZZ0",
+        "XX": "UNC",
+        ".": "SENT",
+        ":": "PUN",
+        "''": 'PUQ "',
+        "-LRB-": "( PUL",
+        "-RRB-": ") PUR",
+    }
+)
+PENN_BY_UPOS = {upos: penn for penn, upos in reversed(UPOS_BY_PENN.items())} | {
+    "VERB": "VBP",
+    "AUX": "VBP",
+    "PART": "RB",
+    "SCONJ": "IN",
+    "PUNCT": ":",
+}
+PERSONAL_PRONOUNS = frozenset(
+    ["i", "me", "you", "u", "ya", "ye", "he", "him", "she", "her", "it", "we", "us", "'s", "’s", "they", "them", "'em", "em", "one", "thee", "thou", "y'all", "mine", "yours", "his", "hers", "ours", "theirs"]
+)
+
+
+def is_tag(tag: str) -> bool:
+    return tag in PENN_BY_TAG or tag.partition("-")[0] in PENN_BY_TAG
+
+
+def penn_tag(token: Token) -> str:
+    tag = token.xpos
+    if tag == "PRP":
+        # Penn's pronoun is C5's preposition.
+        word = token.form.lower()
+        pronoun = word in PERSONAL_PRONOUNS or word.endswith(("self", "selves"))
+        return "PRP" if pronoun or token.upos == "PRON" else "IN"
+    return PENN_BY_TAG.get(tag) or _likelier(tag) or _from_universal(token)
+
+
+@lru_cache(maxsize=1000)
+def _likelier(tag: str) -> str:
+    """CLAWS gives two tags where it is unsure, the likelier first."""
+    first = tag.partition("-")[0]
+    return "IN" if first == "PRP" else PENN_BY_TAG.get(first, "")
+
+
+def _from_universal(token: Token) -> str:
+    tag, word = PENN_BY_UPOS.get(token.upos, "XX"), token.form.lower()
+    if tag == "VBP":
+        if word in ("will", "would", "can", "could", "may", "might", "shall", "should", "must"):
+            return "MD" if token.upos == "AUX" else tag
+        if word.endswith("ing") and token.lemma != word:
+            return "VBG"
+        if token.feature("VerbForm") == "Part":
+            return "VBN"
+        return "VBD" if word.endswith(("ed", "en")) else "VBZ" if word.endswith("s") else tag
+    if token.upos == "PART":
+        return {"to": "TO", "'s": "POS", "’s": "POS", "'": "POS"}.get(word, tag)
+    if tag == "PRP" and word in ("my", "your", "his", "its", "our", "their"):
+        return "PRP$"
+    return "NNS" if tag == "NN" and word.endswith("s") and not word.endswith("ss") else tag

@@ -1,0 +1,42 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from nomint.corpus.parser import PARSER_MODELS
+from nomint_site.management.base import NomintCommand
+
+
+class Command(NomintCommand):
+    help = "Write any corpus as CoNLL-U, so that raw text is parsed only once."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("corpus", type=Path, help="a file, folder or archive")
+        parser.add_argument(
+            "-o", "--output", type=Path, help="gzipped if it ends in .gz (default: standard output)"
+        )
+        parser.add_argument("--language", choices=PARSER_MODELS, default="en")
+        parser.add_argument("--json", action="store_true", help="print the totals (needs -o)")
+
+    def handle(self, corpus: Path, output: Path | None, language: str, **options: Any) -> None:
+        from nomint.corpus.conllu import write_conllu
+        from nomint.corpus.conversion import convert
+        from nomint.corpus.formats import read_corpus
+        from nomint.errors import InputError
+
+        if output is None:
+            if options["json"]:
+                raise InputError("--json needs -o, since the corpus would go to standard output")
+            write_conllu(read_corpus(corpus, language), self.stdout)
+            return
+        self.tenths = 0
+        totals = convert(corpus, output, language, self.show_progress)
+        if options["json"]:
+            self.write_json(totals)
+        else:
+            counts = ", ".join(f"{name}: {count:,}" for name, count in totals.items())
+            self.tell(f"Wrote {output} ({counts})")
+
+    def show_progress(self, fraction: float) -> None:
+        if self.tenths < int(fraction * 10) < 10:
+            self.tenths = int(fraction * 10)
+            self.tell(f"{self.tenths * 10}% read")
