@@ -14,6 +14,9 @@ from django.utils.translation import gettext_lazy as _
 
 DISK_FULL = _("The server's disk is full, so this was not saved. Free some space, then try again.")
 
+# Uploads and jobs stop this far from a full disk, so that judges can go on labelling.
+BYTES_KEPT_FOR_LABELS = 32 * 2**20
+
 _copies: ContextVar[list[Path]] = ContextVar("copies")
 
 
@@ -43,6 +46,10 @@ def local_copies() -> Iterator[None]:
         _copies.reset(token)
         for folder in folders:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def has_room_for(size: int = 0) -> bool:
+    return shutil.disk_usage(settings.HOME).free >= size + BYTES_KEPT_FOR_LABELS
 
 
 def is_disk_full(error: BaseException | None) -> bool:

@@ -42,13 +42,14 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "nomint_site.middleware.StaticFiles",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "nomint_site.middleware.uploads",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -81,7 +82,7 @@ if os.environ.get("DATABASE_URL"):
         raise ImproperlyConfigured("DATABASE_URL must start with postgresql://")
 else:
     _database = {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "nomint_site.sqlite",
         "NAME": HOME / "nomint.sqlite3",
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
@@ -104,6 +105,12 @@ JOB_LEASE = timedelta(seconds=whole_number("NOMINT_LEASE_SECONDS", 30))
 
 MAX_UPLOAD_BYTES = whole_number("NOMINT_MAX_UPLOAD_MB", 2048) * 2**20
 MEDIA_ROOT = HOME / "files"
+# Beside the stored files, so that keeping an upload is a rename, and not in /tmp, which is often
+# held in memory.
+FILE_UPLOAD_TEMP_DIR = HOME / "incoming"
+FILE_UPLOAD_TEMP_DIR.mkdir(exist_ok=True)
+STATIC_ROOT = HOME / "static"
+STATIC_ROOT.mkdir(exist_ok=True)
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
@@ -134,6 +141,7 @@ if _HTTPS:
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
+CSRF_FAILURE_VIEW = "nomint_site.error_pages.stale_form"
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'self'"],
@@ -159,11 +167,14 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 # The pair, because a lab shares one address and anyone can type another person's name.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "annotate.accounts.throttling.client_address"
+AXES_LOCKOUT_CALLABLE = "annotate.accounts.throttling.locked_out"
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
 AXES_VERBOSE = False
 
 # Languages

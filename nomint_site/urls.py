@@ -12,3 +12,8 @@ urlpatterns = [
     path("language/", login_not_required(set_language), name="set_language"),
     path("healthz", healthz, name="healthz"),
 ]
+
+handler400 = "nomint_site.error_pages.bad_request"
+handler403 = "nomint_site.error_pages.forbidden"
+handler404 = "nomint_site.error_pages.not_found"
+handler500 = "nomint_site.error_pages.server_error"

@@ -5,21 +5,27 @@ import os
 import shutil
 import tempfile
 
-# Tests never touch the servers of a real site: theirs are named by variables of their own.
-for name in [name for name in os.environ if name.startswith("NOMINT_")]:
-    if name != "NOMINT_REQUIRE_ALL" and not name.startswith("NOMINT_TEST_"):
+# Tests never touch a real site's data or servers.
+for name in list(os.environ):
+    if name.startswith("NOMINT_") and name not in ("NOMINT_REQUIRE_ALL", "NOMINT_TEST_STACK"):
         del os.environ[name]
-for name in ("DATABASE_URL", "REDIS_URL"):
-    os.environ[name] = os.environ.get(f"NOMINT_TEST_{name}", "")
+os.environ.pop("DATABASE_URL", None)
+os.environ.pop("REDIS_URL", None)
 
 os.environ["NOMINT_HOME"] = tempfile.mkdtemp(prefix="nomint-test-")
 atexit.register(shutil.rmtree, os.environ["NOMINT_HOME"], ignore_errors=True)
 
 from nomint_site.settings import *  # noqa: E402, F403
-from nomint_site.settings import DATABASES, HOME  # noqa: E402
+from nomint_site.settings import DATABASES  # noqa: E402
 
-if not os.environ["DATABASE_URL"]:
-    # A file, since an in-memory database locks differently between threads.
-    DATABASES["default"]["TEST"] = {"NAME": HOME / "test.sqlite3"}
+ON_POSTGRES = os.environ.get("NOMINT_TEST_STACK") == "postgres"
+if ON_POSTGRES:
+    # conftest.py starts the server and fills in where it is.
+    DATABASES["default"] = {"ENGINE": "django.db.backends.postgresql", "NAME": "nomint"}
+else:
+    # The very file that `nomint serve` opens, so that a test and a live site share their data.
+    DATABASES["default"]["TEST"] = {"NAME": str(DATABASES["default"]["NAME"])}
 
-PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+PASSWORD_HASHERS = [
+    "tests.hashers.QuickHasher",
+]

@@ -1,1 +1,1 @@
-"""Signing in, one-time links, and the admin's page of people."""
+"""Logging in, one-time links, and the admin's page of people."""

@@ -15,7 +15,7 @@ from django.utils.module_loading import import_string
 from annotate.jobs.kinds import job_kinds
 from annotate.jobs.queue import UNCLAIMED, fail, lock_family, part_of
 from annotate.models.jobs import Job, JobQuerySet
-from annotate.storage import DISK_FULL, is_disk_full, local_copies
+from annotate.storage import DISK_FULL, has_room_for, is_disk_full, local_copies
 from nomint.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -61,6 +61,8 @@ class Attempt:
     @contextmanager
     def commit(self) -> Iterator[None]:
         """A transaction that goes through only while this attempt holds the lease."""
+        if not has_room_for():
+            raise InputError(str(DISK_FULL))
         with transaction.atomic():
             if not self._held().exists():
                 raise LeaseLost

@@ -1,9 +1,12 @@
 """Background work and the workers that do it. The broker carries only a job's id."""
 
+from datetime import timedelta
+
 from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 
@@ -73,8 +76,18 @@ class Job(models.Model):
         return int(self.progress * 100)
 
     @property
+    def is_new(self) -> bool:
+        return timezone.now() - self.created_at < timedelta(seconds=5)
+
+    @property
     def lacks_worker(self) -> bool:
-        return self.is_active and self.queue not in Worker.objects.served_queues()
+        """A new job is given a moment, as the workers start after the site does."""
+        if self.is_new or not self.is_active:
+            return False
+        queues = {self.queue}
+        if self.state == self.State.WAITING:
+            queues = set(self.parts.exclude(state=self.State.DONE).values_list("queue", flat=True))
+        return not queues <= Worker.objects.served_queues()
 
 
 class WorkerQuerySet(models.QuerySet["Worker"]):

@@ -1,0 +1,124 @@
+"""Logging in, setting a password, and the admin's page of people."""
+
+from typing import Any
+
+from axes.utils import reset as forget_failed_logins
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth import views as auth
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.models import User
+from django.contrib.messages.views import SuccessMessageMixin
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Count, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import never_cache
+
+from annotate.access import user_of
+from annotate.accounts import links, people
+from annotate.accounts.forms import ChangePasswordForm, NewAccountForm, SetPasswordForm
+from annotate.paging import page_of
+
+CHANGES = {
+    "deactivate": (people.deactivate, "{} can no longer log in. Their labels are kept."),
+    "reactivate": (people.reactivate, "{} can log in again."),
+    "make_admin": (people.make_admin, "{} is now an admin of the whole site."),
+    "remove_admin": (people.remove_admin, "{} is no longer an admin of the whole site."),
+    "anonymise": (people.anonymise, "This account is now {}. Its labels are kept."),
+}
+
+
+class LoginView(auth.LoginView):
+    template_name = "accounts/login.html"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(has_admin=links.admins().exists(), **kwargs)
+
+
+class ChangePasswordView(SuccessMessageMixin, auth.PasswordChangeView):
+    template_name = "accounts/password.html"
+    form_class = ChangePasswordForm
+    success_url = "/"
+    success_message = _("Your password is changed, and your other logins have ended.")
+
+
+@login_not_required
+@never_cache
+def follow_link(request: HttpRequest, token: str) -> HttpResponse:
+    """Opening a link uses nothing up, since chat programs open links to preview them."""
+    link = links.usable_link(token)
+    if not link:
+        return render(request, "accounts/dead_link.html", status=410)
+    data = request.POST if request.method == "POST" else None
+    form = SetPasswordForm(link.user, data) if link.user else NewAccountForm(data)
+    if not form.is_valid():
+        return render(request, "accounts/link.html", {"form": form, "person": link.user})
+    # Hashing is slow, so it is done before the database is locked.
+    person = form.save(commit=False)
+    with transaction.atomic():
+        if not links.use_up(link):
+            return render(request, "accounts/dead_link.html", status=410)
+        if link.user:
+            person.save(update_fields=["password"])
+        else:
+            person.is_superuser = True
+            person.save()
+        forget_failed_logins(username=person.username)
+    login(request, person, backend="django.contrib.auth.backends.ModelBackend")
+    return redirect("/")
+
+
+def require_site_admin(request: HttpRequest) -> User:
+    if not user_of(request).is_superuser:
+        raise PermissionDenied("This is for the site's admins.")
+    return user_of(request)
+
+
+def people_list(request: HttpRequest) -> HttpResponse:
+    require_site_admin(request)
+    search = request.GET.get("q", "").replace("\0", "").strip()[:150]
+    found = User.objects.filter(username__icontains=search).annotate(
+        study_count=Count("memberships"), label_count=Sum("memberships__label_count", default=0)
+    )
+    return render(request, "accounts/people.html", {"page": page_of(request, found), "q": search})
+
+
+@never_cache
+def person_page(request: HttpRequest, person_id: int) -> HttpResponse:
+    admin = require_site_admin(request)
+    person = get_object_or_404(User, pk=person_id)
+    action = request.POST.get("action", "")
+    if action in CHANGES:
+        _change(request, admin, person, action)
+        return redirect("person", person.pk)
+    context = {
+        "person": person,
+        "is_anonymised": people.is_anonymised(person),
+        "memberships": person.memberships.select_related("study").order_by("study__name"),
+        "days": links.LIFETIME.days,
+    }
+    if action == "reset" and person.is_active:
+        path = links.reset_path(person)
+        context["link"] = request.build_absolute_uri(settings.SITE_URL + path)
+    return render(request, "accounts/person.html", context)
+
+
+@transaction.atomic
+def _change(request: HttpRequest, admin: User, person: User, action: str) -> None:
+    # The lock keeps two admins from removing each other at once, which would leave none.
+    if admin not in links.admins().order_by("pk").select_for_update():
+        raise PermissionDenied("This is for the site's admins.")
+    if person == admin:
+        messages.error(request, "Another admin has to do that to your account.")
+    elif people.is_anonymised(person):
+        messages.error(request, "An anonymised account cannot be changed.")
+    elif action == "anonymise" and request.POST.get("name", "").strip() != person.username:
+        messages.error(request, "Type their username to confirm. Nothing was changed.")
+    else:
+        change, outcome = CHANGES[action]
+        change(person)
+        messages.success(request, outcome.format(person.username))

@@ -1,0 +1,89 @@
+"""The processes that `nomint serve` starts: kept alive while it lives, and no longer."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+import django
+
+logger = logging.getLogger(__name__)
+
+SECONDS_TO_STOP = 5
+
+
+def follow_parent(seconds_to_stop: float) -> None:
+    """Ends this process when its parent has gone, even if that was by kill -9."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os.kill(os.getpid(), signal.SIGTERM)
+            time.sleep(seconds_to_stop)
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def web_application() -> Any:
+    from django.core.wsgi import get_wsgi_application
+
+    # It holds the port that the next start needs, and has nothing to save.
+    follow_parent(seconds_to_stop=0)
+    return get_wsgi_application()
+
+
+def work(queue: str) -> None:
+    # Ctrl-C reaches every process of the terminal, but stopping is the parent's to order.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    follow_parent(SECONDS_TO_STOP)
+    # Pages come first when cores are scarce.
+    os.nice(5)
+    django.setup()
+    from nomint_site.worker import WorkerProcess
+
+    WorkerProcess([queue]).run()
+
+
+class Workers:
+    """One worker for each queue, started again whenever it dies."""
+
+    def __init__(self, queues: tuple[str, ...]) -> None:
+        self._queues = queues
+        self._running: dict[str, BaseProcess] = {}
+        self._stopping = threading.Event()
+        self._supervisor = threading.Thread(target=self._supervise)
+
+    def start(self) -> None:
+        self._supervisor.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if self._supervisor.is_alive():
+            self._supervisor.join()
+
+    def _supervise(self) -> None:
+        # Each pause lets the web processes, which started first, have the cores.
+        while not self._stopping.wait(1):
+            for queue in self._queues:
+                self._keep_alive(queue)
+        for process in self._running.values():
+            process.terminate()
+        for process in self._running.values():
+            process.join(SECONDS_TO_STOP)
+            process.kill()
+            process.join()
+
+    def _keep_alive(self, queue: str) -> None:
+        if process := self._running.get(queue):
+            if process.is_alive():
+                return
+            logger.warning("The %s worker ended with %s; starting another", queue, process.exitcode)
+        self._running[queue] = multiprocessing.get_context("spawn").Process(
+            target=work, args=[queue], name=f"{queue} worker"
+        )
+        self._running[queue].start()

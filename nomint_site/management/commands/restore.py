@@ -1,0 +1,43 @@
+import tempfile
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from nomint.errors import InputError
+from nomint_site.management.site import SiteCommand
+
+
+class Command(SiteCommand):
+    help = "Bring a backup back, into SQLite or PostgreSQL. Stop the site and its workers first."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("path", type=Path, help="a zip that `nomint backup` wrote")
+        parser.add_argument(
+            "--replace",
+            action="store_true",
+            help="replace a site that holds data, after backing it up",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from django.conf import settings
+        from django.contrib.auth.models import User
+
+        from nomint_site import preparing
+        from nomint_site.backups import archive, guard
+
+        guard.use_site_alone()
+        has_data = any(archive.stored_names()) or (
+            preparing.site_exists() and User.objects.exists()
+        )
+        if has_data and not options["replace"]:
+            raise InputError("This site already holds data. Add --replace to replace all of it.")
+        with tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
+            snapshot = archive.unpack_database(options["path"], Path(scratch))
+            preparing.migrate(self.tell)
+            if has_data:
+                previous = archive.dated_path("before-restore")
+                archive.back_up(previous)
+                self.tell(f"Saved the site as it was to {previous}")
+            with guard.restoring():
+                archive.restore(options["path"], snapshot)
+        self.stdout.write("Restored. Start the site with `nomint serve`; everyone logs in again.")

@@ -1,0 +1,45 @@
+"""Static files, and the limits on what a request may bring."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import filesizeformat
+from django.utils.translation import gettext as _
+from whitenoise.middleware import WhiteNoiseMiddleware
+
+from annotate.storage import DISK_FULL, has_room_for, local_copies
+from nomint_site.error_pages import refusal
+
+View = Callable[[HttpRequest], HttpResponse]
+
+
+class StaticFiles(WhiteNoiseMiddleware):
+    """Serves files from where they are installed, but prefers the copies that were compressed."""
+
+    def add_files_from_finders(self) -> None:
+        super().add_files_from_finders()
+        self.add_files(self.static_root, prefix=self.static_prefix)
+
+
+def uploads(view: View) -> View:
+    """Refuses by the declared length, before a byte is read. Django reads no further than that."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        declared = request.META.get("CONTENT_LENGTH", "")
+        size = int(declared) if declared.isdecimal() else 0
+        if size > settings.MAX_UPLOAD_BYTES:
+            advice = _(
+                "This upload is %(size)s, and the limit is %(limit)s. Compress it or split it."
+            ) % {"size": filesizeformat(size), "limit": filesizeformat(settings.MAX_UPLOAD_BYTES)}
+            return refusal(request, 413, _("That file is too large"), advice)
+        if size > settings.FILE_UPLOAD_MAX_MEMORY_SIZE:
+            # Otherwise the CSRF check would spool a stranger's upload to disk before refusing it.
+            if not request.user.is_authenticated:
+                return refusal(request, 403, _("Log in first"), _("Log in, then upload again."))
+            if not has_room_for(size):
+                return refusal(request, 507, _("The disk is full"), str(DISK_FULL))
+        with local_copies():
+            return view(request)
+
+    return middleware

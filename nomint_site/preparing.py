@@ -1,0 +1,69 @@
+"""Bringing the data folder and the database up to date before the site opens."""
+
+import shutil
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.contrib.sessions.backends.db import SessionStore
+from django.core.management import call_command
+from django.db import connection
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.migrations.loader import MigrationLoader
+
+from annotate.jobs.queue import enqueue
+from annotate.models import Job, Study
+from nomint.errors import InputError
+
+A_DAY = 24 * 3600
+
+
+def pending_migrations(database: BaseDatabaseWrapper) -> set[tuple[str, str]]:
+    loader = MigrationLoader(database)
+    if set(loader.applied_migrations) - set(loader.graph.nodes):
+        raise InputError("This database was made by a newer Nomint. Upgrade Nomint to open it.")
+    return set(loader.graph.nodes) - set(loader.applied_migrations)
+
+
+def migrate(tell: Callable[[str], None]) -> None:
+    if pending_migrations(connection):
+        tell("Upgrading the database…" if site_exists() else f"Setting up in {settings.HOME}…")
+        call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def site_exists() -> bool:
+    return User._meta.db_table in connection.introspection.table_names()
+
+
+def require_site() -> None:
+    if not site_exists():
+        raise InputError(
+            f"There is no site in {settings.HOME}. "
+            "Set NOMINT_HOME or DATABASE_URL as you do for `nomint serve`."
+        )
+
+
+def queue_samples() -> None:
+    """On a site where nothing has happened yet."""
+    if not Job.objects.exists() and not Study.objects.exists():
+        enqueue("samples", "Load the sample studies", {})
+
+
+def compress_static_files() -> None:
+    # The libraries' large files are served from where they are installed.
+    libraries = ["drf_spectacular_sidecar", "rest_framework"]
+    call_command(
+        "collectstatic", interactive=False, clear=True, ignore_patterns=libraries, verbosity=0
+    )
+
+
+def sweep() -> None:
+    """Removes expired logins, and the scratch files that killed processes left behind."""
+    SessionStore.clear_expired()
+    for path in settings.FILE_UPLOAD_TEMP_DIR.iterdir():
+        with suppress(FileNotFoundError):
+            if path.stat().st_mtime < time.time() - A_DAY:
+                (shutil.rmtree if path.is_dir() else Path.unlink)(path)

@@ -1,0 +1,85 @@
+"""Running the web server, with the workers beside it."""
+
+import errno
+import ipaddress
+import os
+import signal
+import socket
+from collections.abc import Callable
+
+from django.conf import settings
+from django.db import connection
+from granian.constants import HTTPModes, Interfaces
+from granian.log import LogLevels
+from granian.server import Server
+
+from nomint.errors import InputError
+from nomint_site.children import SECONDS_TO_STOP, Workers, web_application
+
+# A slow upload or download holds a thread, so there are more than the processor needs.
+THREADS = 8
+
+
+def listening_address(host: str, port: int, public: bool) -> str:
+    """The IP address to listen on, once it is known to be allowed and free."""
+    if not 0 < port < 65536:
+        raise InputError("--port must be between 1 and 65535")
+    try:
+        address = ipaddress.ip_address("127.0.0.1" if host == "localhost" else host)
+    except ValueError:
+        raise InputError(f"--host must be an IP address, not {host!r}") from None
+    if not address.is_loopback and not public:
+        raise InputError(f"Other machines can reach {host}. Add --public if that is what you want.")
+    if not address.is_loopback and not settings.SITE_URL:
+        raise InputError(
+            "Set NOMINT_URL to the address that people will type, "
+            f"such as http://{socket.gethostname()}:{port} or https://nomint.example.org"
+        )
+    # Granian would silently share the port with another Granian.
+    try:
+        family = socket.AF_INET6 if address.version == 6 else socket.AF_INET
+        socket.create_server((str(address), port), family=family).close()
+    except OSError as error:
+        if error.errno != errno.EADDRINUSE:
+            raise InputError(f"Cannot listen on {host} port {port}: {error.strerror}") from error
+        raise InputError(
+            f"Port {port} is in use. Is Nomint already running? If not, choose another with --port."
+        ) from error
+    return str(address)
+
+
+def default_processes() -> int:
+    return min(os.cpu_count() or 1, 4)
+
+
+def serve(
+    address: str, port: int, processes: int, queues: tuple[str, ...], announce: Callable[[], None]
+) -> None:
+    """Returns after Ctrl-C or SIGTERM, when everything that it started has stopped."""
+    server = Server(
+        "nomint",
+        address=address,
+        port=port,
+        interface=Interfaces.WSGI,
+        http=HTTPModes.http1,
+        websockets=False,
+        workers=processes,
+        blocking_threads=THREADS,
+        # A thread that ends takes its database connection with it.
+        blocking_threads_idle_timeout=600,
+        backpressure=1024,
+        respawn_failed_workers=True,
+        respawn_interval=0,
+        workers_kill_timeout=SECONDS_TO_STOP,
+        log_level=LogLevels.error,
+    )
+    workers = Workers(queues)
+    server.on_startup(workers.start)
+    # Granian takes a closed terminal for an order to reload.
+    server.on_startup(lambda: signal.signal(signal.SIGHUP, server.signal_handler_interrupt))
+    server.on_startup(announce)
+    connection.close()
+    try:
+        server.serve(target_loader=web_application, wrap_loader=False)
+    finally:
+        workers.stop()
