@@ -1,0 +1,18 @@
+FROM python:3.13-slim
+
+COPY . /source
+RUN pip install --no-cache-dir --constraint /source/requirements.txt /source
+
+# Only raw text needs these. Build with --build-arg PARSERS= to leave them out.
+ARG PARSERS="en es"
+RUN for language in $PARSERS; do nomint install_parser "$language" || exit 1; done
+
+RUN useradd --create-home nomint && install -d -o nomint -m 700 /data
+USER nomint
+WORKDIR /data
+ENV NOMINT_HOME=/data
+VOLUME /data
+EXPOSE 8000
+
+ENTRYPOINT ["nomint"]
+CMD ["serve", "--public"]
