@@ -16,7 +16,7 @@ NOT_JUDGES = {
     *ITEM_COLUMNS,
     *ITEM_NAMES,
     *LABEL_NAMES,
-    *("text", "compound", "context", "comment", "comments", "note", "notes"),
+    *("text", "compound", "context", "comment", "comments", "note", "notes", "remarks"),
     *("gold", "gold label", "majority", "consensus", "adjudicated", "final"),
 }
 KNOWN_COLUMNS = sorted({*ITEM_NAMES, *JUDGE_NAMES, *LABEL_NAMES})
@@ -71,13 +71,9 @@ def wide_layout(values: Mapping[str, Sequence[str]], chosen: Sequence[str] = ())
     users = Counter(value for distinct in used.values() for value in distinct)
     own = {name: sum(users[value] == 1 for value in distinct) for name, distinct in used.items()}
     first = next(iter(values), "")
-    if item is None and first in used and _holds_ids(first, values[first], own[first]):
+    if item is None and first in used and _holds_ids(values[first], own[first]):
         item = first
-    judges = [
-        name
-        for name in used
-        if name != item and not own[name] >= max(FEWEST_TEXTS, len(values[name]) / 2)
-    ]
+    judges = [name for name in used if name != item and not _holds_text(values[name], own[name])]
     if len(judges) < 2:
         raise InputError(f"Found no judges among the columns {_listed(values)}. {SHAPES}")
     apart = [name for name in judges if own[name] == len(used[name])]
@@ -89,12 +85,16 @@ def wide_layout(values: Mapping[str, Sequence[str]], chosen: Sequence[str] = ())
     return Wide(item, judges)
 
 
-def _holds_ids(name: str, cells: Sequence[str], unshared: int) -> bool:
+def _holds_text(cells: Sequence[str], unshared: int) -> bool:
+    return unshared >= max(FEWEST_TEXTS, len(cells) / 2)
+
+
+def _holds_ids(cells: Sequence[str], unshared: int) -> bool:
     counts_up = list(cells) in (
         [str(number) for number in range(start, start + len(cells))] for start in (0, 1)
     )
     distinct = len(set(cells)) == len(cells)
-    return _plain(name) == "" or (distinct and (counts_up or unshared > len(cells) / 2))
+    return distinct and (counts_up or unshared > len(cells) / 2)
 
 
 def _plain(column: str) -> str:

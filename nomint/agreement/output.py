@@ -132,7 +132,7 @@ def _pairs(summary: Summary) -> Iterator[str]:
         ["Pair", "Items", "Observed", "K", "Cohen", "95% interval", ""],
         [
             [
-                f"{pair.first}, {pair.second}",
+                ", ".join(sorted([pair.first, pair.second])),
                 f"{pair.cohen.items:,}",
                 _number(pair.observed),
                 _number(pair.kappa),

@@ -1,6 +1,7 @@
 """Read a table of votes: long (item, judge, label) or wide (a column for each judge)."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,7 +38,9 @@ class _Spellings(dict[str, str]):
         spelling = " ".join(typed.split())
         if whole := WHOLE_NUMBER.fullmatch(spelling):
             spelling = whole[1]
-        self[typed] = self.first.setdefault(spelling.casefold(), spelling)
+        # A phone or a word processor adds a full stop, and an input method widens letters.
+        key = unicodedata.normalize("NFKC", spelling).casefold()
+        self[typed] = self.first.setdefault(key.removesuffix(".") or key, spelling)
         return self[typed]
 
 

@@ -33,6 +33,7 @@ def figures(run):
         SSSO,
         "item,judge,label\n1,A,S\n1,B,S\n2,A,S\n2,B,O\n3,A,S\n3,B,O\n4,A,O\n4,B,O\n4,B,O\n",
         "Label;Annotator ID;Item_id\nS;A;1\ns ;b;1\nS;a;2\no;B;2\n S;A;3\nO;B;3\nO;A;4\nO;B;4",
+        "item,A,B\n1,S,S.\n2,Ｓ,O\n3,S,O\n4,O,O\n",
         "A,B\nS,S\nS,O\nS,O\nO,O\n",
         ",A,B\n0,1,1.0\n1,1,2.0\n2,1,2.0\n3,2,2.0\n",
         "pair,A,B,gold,notes\np,S,S,S,\nq,S,O,O,hard\nr,S,O,S,\nt,O,O,O,\n",
