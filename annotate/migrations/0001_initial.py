@@ -162,11 +162,13 @@ class Migration(migrations.Migration):
                 ('is_active', models.BooleanField(default=True)),
                 ('is_judging', models.BooleanField(default=False)),
                 ('practice', models.CharField(choices=[('due', 'Due'), ('passed', 'Passed'), ('failed', 'Failed')], default='due', max_length=6)),
+                ('was_shown_labels', models.BooleanField(default=False)),
                 ('saw_all_at', models.DateTimeField(blank=True, null=True)),
                 ('cursor', models.BigIntegerField(blank=True, null=True)),
                 ('handed_count', models.PositiveIntegerField(default=0)),
                 ('label_count', models.PositiveIntegerField(default=0)),
                 ('skip_count', models.PositiveIntegerField(default=0)),
+                ('active_at', models.DateTimeField(blank=True, null=True)),
                 ('joined', models.DateTimeField(auto_now_add=True)),
                 ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='memberships', to=settings.AUTH_USER_MODEL)),
                 ('study', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='members', to='annotate.study')),
@@ -181,7 +183,6 @@ class Migration(migrations.Migration):
             name='Assignment',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('held_since', models.DateTimeField()),
                 ('item', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='assignments', to='annotate.item')),
                 ('member', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='assignments', to='annotate.member')),
             ],
@@ -365,6 +366,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='item',
             index=models.Index(models.F('study'), models.F('purpose'), condition=models.Q(('reference__gt', '')), name='known_items'),
+        ),
+        migrations.AddIndex(
+            model_name='item',
+            index=models.Index(models.F('study'), condition=models.Q(('is_shared', True)), name='shared_items'),
         ),
         migrations.AddConstraint(
             model_name='item',

@@ -1,0 +1,80 @@
+import django.db.models.deletion
+import uuid
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    initial = True
+
+    dependencies = [
+        ('annotate', '0001_initial'),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name='CountTable',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=200)),
+                ('language', models.CharField(choices=[('en', 'English'), ('es', 'Spanish')], max_length=2)),
+                ('key', models.UUIDField(default=uuid.uuid4, unique=True)),
+                ('upload', models.CharField(blank=True, max_length=500)),
+                ('source', models.CharField(max_length=500)),
+                ('created', models.DateTimeField(auto_now_add=True)),
+                ('file', models.CharField(blank=True, max_length=500)),
+                ('checksum', models.CharField(blank=True, max_length=64)),
+                ('word_count', models.PositiveBigIntegerField(null=True)),
+                ('tuple_types', models.PositiveBigIntegerField(null=True)),
+                ('words_per_second', models.FloatField(null=True)),
+                ('corpus', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotate.corpus')),
+                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotate.job')),
+                ('owner', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Shard',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('file', models.CharField(blank=True, max_length=500)),
+                ('start', models.PositiveIntegerField(default=0)),
+                ('size', models.PositiveIntegerField(help_text='In bytes or in sentences.')),
+                ('result', models.CharField(blank=True, max_length=500)),
+                ('word_count', models.PositiveIntegerField(default=0)),
+                ('started', models.DateTimeField(null=True)),
+                ('finished', models.DateTimeField(null=True)),
+                ('table', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='shards', to='models_app.counttable')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Run',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('key', models.UUIDField(default=uuid.uuid4, unique=True)),
+                ('created', models.DateTimeField(auto_now_add=True)),
+                ('evaluation', models.CharField(choices=[('fixed', "The study's fixed test side"), ('groups', 'Five folds by document or compound'), ('unseen', 'Five folds by unseen lemma')], default='fixed', max_length=6)),
+                ('seed', models.PositiveIntegerField()),
+                ('settings', models.JSONField(default=dict)),
+                ('finished', models.DateTimeField(null=True)),
+                ('attempt', models.UUIDField(null=True)),
+                ('gold_checksum', models.CharField(blank=True, max_length=64)),
+                ('train_items', models.PositiveIntegerField(default=0)),
+                ('test_items', models.PositiveIntegerField(default=0)),
+                ('metrics', models.JSONField(default=dict)),
+                ('record', models.JSONField(default=dict)),
+                ('parts', models.JSONField(default=list)),
+                ('count_table', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='runs', to='models_app.counttable')),
+                ('job', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='run', to='annotate.job')),
+                ('lexicons', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotate.corpus')),
+                ('repeats', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='models_app.run')),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='runs', to='annotate.study')),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(models.F('study'), models.F('number'), name='run_number')],
+            },
+        ),
+    ]
