@@ -9,25 +9,28 @@ import re
 from nomint.corpus.chunks import INDEFINITE, Chunk, find_chunks, link
 from nomint.corpus.lemmas import lemmatize
 from nomint.corpus.model import Sentence, Token
-from nomint.corpus.tagsets import UPOS_BY_PENN, penn_tag
+from nomint.corpus.tagsets import UPOS_BY_PENN, penn_tag, word_set
 
 # Patterns over chunk kinds. `n` is a noun phrase, and `v`, `t`, `f`, `g` and `e` are verb groups.
 PHRASE = r"n(?:In){0,4}"
 VERB_FOLLOWS = re.compile(rf"{PHRASE}(?:&{PHRASE})?v")
 LIST_GOES_ON = re.compile(r"(?:,n){1,20},?&n")
+CLAUSE_FOLLOWS = re.compile(rf"{PHRASE}v")
 QUESTION = re.compile(rf"v{PHRASE}[fge]")
 PARENTHESIS = re.compile(r"\([^()]{0,40}\)")
 
-TIMES = frozenset(
-    ["today", "tomorrow", "yesterday", "tonight", "morning", "afternoon", "evening", "night", "weekend", "week", "month", "year", "day", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+TIMES = word_set(
+    "today tomorrow yesterday tonight morning afternoon evening night weekend week month year "
+    "day monday tuesday wednesday thursday friday saturday sunday"
 )
-DURATIVE = frozenset(["take", "spend", "have", "need", "enjoy", "celebrate", "mark"])
-LINKING = frozenset(["become", "seem", "remain", "appear", "look", "sound"])
-DITRANSITIVE = frozenset(
-    ["give", "send", "tell", "show", "offer", "ask", "bring", "teach", "pay", "charge", "cost", "save", "buy", "get", "grant", "owe", "wish"]
+DURATIVE = frozenset({"take", "spend", "have", "need", "enjoy", "celebrate", "mark"})
+LINKING = frozenset({"become", "seem", "remain", "appear", "look", "sound"})
+DITRANSITIVE = word_set(
+    "give send tell show offer ask bring teach pay charge cost save buy get grant owe wish"
 )
-REPORTING = frozenset(["say", "add", "write", "explain", "ask", "note", "argue", "reply"])
-CLAUSAL_PREPOSITIONS = frozenset(["as", "after", "before", "since", "until", "till", "than", "like"])
+REPORTING = word_set("say add write explain ask note argue reply")
+NOUN_PREPOSITIONS = ("for", "about", "between", "by")
+CLAUSAL_PREPOSITIONS = word_set("as after before since until till than like")
 
 
 def chunk(sentence: Sentence) -> None:
@@ -62,6 +65,9 @@ class _Clauses:
         self.chunks = chunks
         # The padding is also what stands before the first chunk, at index -1.
         self.kinds = "".join([found.kind for found in chunks]) + "..."
+        for at, kind in enumerate(self.kinds):
+            if kind == "I" and self._opens_clause(at):
+                self.kinds = f"{self.kinds[:at]}K{self.kinds[at + 1 :]}"
         self.waiting: list[Chunk] = []
         """Noun phrases that may yet be subjects, the nearest last."""
         self.verb: Chunk | None = None
@@ -83,10 +89,12 @@ class _Clauses:
 
     def _noun_phrase(self, at: int, phrase: Chunk) -> None:
         kinds, before = self.kinds, self.kinds[at - 1]
-        if before == "I" and not self._opens_clause(at - 1):
+        if before == "I":
             self._prepositional(at, phrase)
         elif before in "vtfge" or (before == "U" and kinds[at - 2] in "vtfge"):
             self._after_verb(at, at - 2 if before == "U" else at - 1)
+        elif before == "X" and kinds[at - 2] == "v":
+            self._after_verb(at, at - 2)
         elif before == "n" and self._is_second_object(at):
             self.tokens[self.chunks[at - 1].head].deprel = "iobj"
             link(self.tokens, phrase.head, self.chunks[at - 2].head, "obj")
@@ -94,7 +102,9 @@ class _Clauses:
             link(self.tokens, phrase.head, first.head, "conj")
         elif before == "," and kinds[at - 2] == "n" and kinds[at + 1] == "," and self.waiting:
             link(self.tokens, phrase.head, self.chunks[at - 2].head, "appos")
-        elif not (self._lemma(at) in TIMES and before == "n"):
+        elif not (self._lemma(at) in TIMES and (before == "n" or kinds[at + 1] == ",")):
+            if before == "," and self.tokens[phrase.head].upos == "PRON":
+                self.waiting.clear()
             self.waiting.append(phrase)
 
     def _opens_clause(self, at: int) -> bool:
@@ -116,7 +126,10 @@ class _Clauses:
         kinds = self.kinds
         if kinds[at - 1] == "&":
             previous = at - 3 if kinds[at - 2] == "," else at - 2
-            if self.verb and not self.waiting and VERB_FOLLOWS.match(kinds, at):
+            # “We tried it and the camera failed” joins clauses, not noun phrases.
+            in_predicate = self.verb and not self._waits_after(self.verb)
+            if in_predicate and VERB_FOLLOWS.match(kinds, at):
+                self.waiting.clear()
                 return None
         elif kinds[at - 1] == "," and LIST_GOES_ON.match(kinds, at - 1):
             previous = at - 2
@@ -124,20 +137,25 @@ class _Clauses:
             return None
         return self.chunks[previous] if kinds[previous] == "n" else None
 
+    def _waits_after(self, verb: Chunk) -> bool:
+        return bool(self.waiting) and self.waiting[-1].head > verb.head
+
     def _after_verb(self, at: int, verb_at: int) -> None:
         tokens, kinds = self.tokens, self.kinds
         phrase, verb, lemma = self.chunks[at], self.chunks[verb_at], self._lemma(verb_at)
         word = tokens[verb.head]
-        if lemma == "be" and kinds[verb_at - 1] == "X":
+        if lemma == "be" and "X" in (kinds[verb_at - 1], kinds[verb_at + 1]):
             word.upos = "VERB"
             link(tokens, phrase.head, verb.head, "nsubj")
         elif self._opens_question(verb_at):
             word.upos = "AUX"
             self.waiting.append(phrase)
-        elif VERB_FOLLOWS.match(kinds, at) and not self.waiting and kinds[verb_at - 1] != ".":
+        elif CLAUSE_FOLLOWS.match(kinds, at) and not self.waiting and kinds[verb_at - 1] != ".":
             # “They said prices rose”: no earlier phrase is left to be the next verb's subject.
             self.waiting.append(phrase)
-        elif lemma in REPORTING and kinds[verb_at - 1] == "," and not self.has_subject:
+        elif (
+            lemma in REPORTING and kinds[verb_at - 1 : verb_at + 1] == ",v" and not self.has_subject
+        ):
             link(tokens, phrase.head, verb.head, "nsubj")
         elif word.upos == "AUX":
             return
@@ -175,7 +193,7 @@ class _Clauses:
         noun = self.tokens[self.chunks[noun_at].head]
         if not noun.deprel:
             return False
-        return noun.upos != "NOUN" or self._lemma(noun_at + 1) not in ("for", "about", "between")
+        return noun.upos != "NOUN" or self._lemma(noun_at + 1) not in NOUN_PREPOSITIONS
 
     def _verb_group(self, at: int, verb: Chunk) -> None:
         kinds, before = self.kinds, self.kinds[at - 1]
@@ -186,8 +204,13 @@ class _Clauses:
             pass
         elif self.waiting and (finite or (asked and self.waiting[-1] is self.chunks[at - 1])):
             subject = self.waiting.pop()
+            # “The board, a body of experts, said”: the phrase between commas is an aside.
+            if before == "," and self.waiting and self.tokens[subject.first - 1].form == ",":
+                subject = self.waiting.pop()
             if asked and verb.kind == "e" and self.verb:
                 verb.passive = self.tokens[self.verb.head].lemma == "be"
+        elif verb.kind == "t" and kinds[at - 2 : at] == "In" and self._lemma(at - 2) == "for":
+            subject = self.chunks[at - 1]
         if subject:
             link(self.tokens, subject.head, verb.head, "nsubj:pass" if verb.passive else "nsubj")
         elif self.verb and (verb.kind == "t" and before in "vtfge"):

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from nomint.corpus.model import Token
+from nomint.corpus.tagsets import word_set
 
 LETTERS_BY_TAG = {
     tag: letter
@@ -26,15 +27,24 @@ LETTERS_BY_TAG = {
     for tag in tags.split()
 }
 AUXILIARIES = {"be": "B", "have": "H", "do": "O"}
-SUBORDINATORS = frozenset(
-    ["that", "if", "because", "although", "though", "while", "whilst", "whether", "unless", "whereas", "so", "when", "where", "once"]
+SUBORDINATORS = word_set(
+    "that if because although though while whilst whether unless whereas so when where once"
 )
-VERBAL_PREPOSITIONS = frozenset(["including", "regarding", "following", "concerning", "according"])
+VERBAL_PREPOSITIONS = frozenset({"including", "regarding", "following", "concerning", "according"})
 DAYS_FROM_NOW = ("today", "tomorrow", "yesterday", "tonight")
 INDEFINITE = re.compile(r"(some|any|no|every)(thing|one|body)|none")
 
-# Q (“following”) and Z (“today”) are settled by their neighbours.
-READINGS = (("DQ", "DG"), ("BQ", "BG"), ("TQ", "TG"), ("Q", "I"), ("ZS", "NS"), ("Z", "R"))
+# Y (“get”), Q (“following”) and Z (“today”) are settled by their neighbours.
+READINGS = (
+    ("YE", "BE"),
+    ("Y", "V"),
+    ("DQ", "DG"),
+    ("BQ", "BG"),
+    ("TQ", "TG"),
+    ("Q", "I"),
+    ("ZS", "NS"),
+    ("Z", "R"),
+)
 
 MODIFIERS = r'(?:[NP]|A*J|C|"(?=[NPJ])|[NPJCA]-[GEIUF]?|(?<=J)[,&](?=J)|(?<=[NP])"(?=N)){0,12}'
 # A participle is a modifier only where it cannot be a verb.
@@ -88,6 +98,10 @@ def _letter(form: str, lemma: str, tag: str) -> str:
     letter, word = LETTERS_BY_TAG.get(tag, "."), form.lower()
     if letter == "G" and word in VERBAL_PREPOSITIONS:
         return "Q"
+    if letter in "VFGE" and lemma == "get":
+        return "Y"
+    if letter == "&" and word in ("both", "either", "neither"):
+        return "A"
     if word in DAYS_FROM_NOW:
         return "Z"
     if letter in "VFGE":

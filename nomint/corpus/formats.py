@@ -17,8 +17,6 @@ from nomint.corpus.raw import read_documents, read_text
 from nomint.corpus.vertical import read_vertical
 from nomint.errors import InputError
 
-__all__ = ["Format", "detect_format", "read_corpus"]
-
 LEXICON_KINDS = ("noun_lexicon", "verb_lexicon")
 RAW_READERS = {"text": read_text, "jsonl": read_documents}
 READERS = {
@@ -49,25 +47,32 @@ def read_corpus(
 ) -> Iterator[Sentence]:
     """Sentences with ids and documents, whose tokens have offsets, lemmas and UPOS."""
     names = _Names()
-    for member, found in _corpus_members(path, on_progress):
-        if found.name in ENGLISH_ONLY and language != "en":
-            cause = f"{found.title} is read for English only. Give CoNLL-U or raw text"
-            raise InputError(cause, member.name)
-        if found.kind == "raw":
-            sentences = RAW_READERS[found.name](member, language)
-        else:
-            sentences = READERS[found.name](member)
-        for sentence in names.assign(sentences):
-            if found.name in ENGLISH_ONLY:
-                chunk(sentence)
-            elif found.name == "conllu":
-                _complete(sentence, language, member.name)
-            yield sentence
+    for member, found in corpus_members(path, on_progress):
+        yield from names.assign(read_member(member, found, language))
     if not names.documents:
         raise InputError("it holds no sentences", Path(path).name)
 
 
-def _corpus_members(path: Path | str, on_progress: OnProgress) -> Iterator[tuple[Member, Format]]:
+def read_member(member: Member, found: Format, language: str) -> Iterator[Sentence]:
+    """One file's sentences, with only such ids as the file itself gives."""
+    if found.kind == "raw":
+        yield from RAW_READERS[found.name](member, language)
+        return
+    if found.name in ENGLISH_ONLY and language != "en":
+        cause = f"{found.title} is read for English only. Give CoNLL-U or raw text"
+        raise InputError(cause, member.name)
+    for sentence in READERS[found.name](member):
+        if found.name in ENGLISH_ONLY:
+            chunk(sentence)
+        elif found.name == "conllu":
+            _complete(sentence, language, member.name)
+        yield sentence
+
+
+def corpus_members(
+    path: Path | str, on_progress: OnProgress = None
+) -> Iterator[tuple[Member, Format]]:
+    """The files that make up the corpus, without the lexicons that may be packed with it."""
     first_of_sort: dict[bool, str] = {}
     annotated = set()
     for member in members(path, on_progress):
@@ -97,7 +102,9 @@ def _complete(sentence: Sentence, language: str, file: str) -> None:
     else:
         return
     if not any(token.upos or (token.xpos and language == "en") for token in tokens):
-        raise InputError(f"sentence “{sentence.id}” has no part-of-speech tags", file)
+        raise InputError(
+            f"sentence “{sentence.id or sentence.text[:40]}” has no part-of-speech tags", file
+        )
     if language != "en":
         for token in tokens:
             token.lemma, token.upos = token.lemma or token.form.lower(), token.upos or "X"

@@ -53,7 +53,7 @@ def lemmatize(form: str, penn_tag: str) -> str:
             if stem + "e" in found and WOULD_DOUBLE.search(stem):
                 return stem + "e"
             if found:
-                return found[0]
+                return stem + "ie" if stem + "ie" in found else found[0]
             if stem[-2:] == stem[-1:] * 2 and stem[:-1] in known:
                 return stem[:-1]
             return word if word in known or len(stem) < 2 else guesses[0]

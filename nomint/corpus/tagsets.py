@@ -5,6 +5,10 @@ from functools import lru_cache
 from nomint.corpus.model import Token
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def _inverted(groups: dict[str, str]) -> dict[str, str]:
     return {member: name for name, members in groups.items() for member in members.split()}
 
@@ -75,8 +79,9 @@ PENN_BY_UPOS = {upos: penn for penn, upos in reversed(UPOS_BY_PENN.items())} | {
     "SCONJ": "IN",
     "PUNCT": ":",
 }
-PERSONAL_PRONOUNS = frozenset(
-    ["i", "me", "you", "u", "ya", "ye", "he", "him", "she", "her", "it", "we", "us", "'s", "’s", "they", "them", "'em", "em", "one", "thee", "thou", "y'all", "mine", "yours", "his", "hers", "ours", "theirs"]
+PERSONAL_PRONOUNS = word_set(
+    "i me you u ya ye he him she her it we us 's ’s they them 'em em one thee thou y'all mine "
+    "yours his hers ours theirs"
 )
 
 
