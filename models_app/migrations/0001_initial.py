@@ -29,6 +29,7 @@ class Migration(migrations.Migration):
                 ('word_count', models.PositiveBigIntegerField(null=True)),
                 ('tuple_types', models.PositiveBigIntegerField(null=True)),
                 ('words_per_second', models.FloatField(null=True)),
+                ('relations', models.JSONField(default=list)),
                 ('corpus', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotate.corpus')),
                 ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotate.job')),
                 ('owner', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, to=settings.AUTH_USER_MODEL)),
