@@ -4,12 +4,15 @@ from math import log2
 
 REDUNDANCY = 0.5
 """Conditions overlap, so a rule is charged only this share of its bits."""
+LEAST_SHARE = 1e-9
+"""What was not expected at all is dear to state, but not infinitely so."""
 
 
 def subset_bits(size: int, chosen: int, share: float) -> float:
     """The cost of naming `chosen` things of `size`, to someone who expects `share` of them."""
-    bits = -chosen * log2(share) if chosen else 0.0
-    return bits - (size - chosen) * log2(1 - share) if chosen < size else bits
+    return -chosen * log2(max(share, LEAST_SHARE)) - (size - chosen) * log2(
+        max(1 - share, LEAST_SHARE)
+    )
 
 
 def rule_bits(n_conditions: int, n_possible: int) -> float:
@@ -29,6 +32,6 @@ def error_bits(
     expected_share = expected * (false_positives + false_negatives) / large
     return (
         log2(covered + uncovered + 1)
-        + subset_bits(large, large_errors, min(expected_share, large / (large + 1)))
+        + subset_bits(large, large_errors, min(expected_share, 1))
         + subset_bits(small, small_errors, small_errors / max(small, 1))
     )

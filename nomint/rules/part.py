@@ -1,12 +1,13 @@
 """PART (Frank and Witten 1998), with its pruning given or chosen inside the training data."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils import check_consistent_length, check_random_state, check_scalar
+from sklearn.utils import check_consistent_length, check_scalar
 
+from nomint.evaluation.splits import folds
 from nomint.rules.base import RuleListClassifier, class_shares, counted_rules
 from nomint.rules.partial_tree import PartialTrees
 from nomint.rules.rows import Rows, pack
@@ -46,34 +47,20 @@ class TunedPartClassifier(RuleListClassifier):
         self,
         prunings: Sequence[tuple[float, int]] = PRUNINGS,
         categorical_features: Sequence[int] | None = None,
-        random_state: int | None = 0,
+        random_state: int = 0,
     ) -> None:
         self.prunings = prunings
         self.categorical_features = categorical_features
         self.random_state = random_state
 
     def _learn(self, data: TrainingSet, groups: Any) -> Iterable[Sequence[Condition]]:
-        folds = list(self._held_out(data, groups))
-        self.confidence_, self.min_leaf_ = self._choose(data, folds) if folds else self.prunings[-1]
-        return _rules(data, data.all_rows, self.confidence_, self.min_leaf_)
-
-    def _held_out(self, data: TrainingSet, groups: Any) -> Iterator[Rows]:
-        """Inner folds, until they hold enough rows to tell the prunings apart."""
         check_consistent_length(data.classes, groups)
-        if groups is None or len(set(groups)) < INNER_FOLDS:
-            groups = np.arange(data.size)
-        names, group = np.unique(groups, return_inverse=True)
-        if len(names) < INNER_FOLDS:
-            return
-        fold = check_random_state(self.random_state).permutation(len(names))[group] % INNER_FOLDS
-        for each in range(INNER_FOLDS):
-            if np.count_nonzero(fold < each) < ENOUGH_HELD_OUT:
-                yield pack(fold == each)
-
-    def _choose(self, data: TrainingSet, folds: list[Rows]) -> tuple[float, int]:
-        return max(
-            self.prunings, key=lambda pruning: sum(_right(data, fold, *pruning) for fold in folds)
+        held_out = _inner_folds(data.size, groups, self.random_state)
+        self.confidence_, self.min_leaf_ = max(
+            self.prunings,
+            key=lambda pruning: sum(_right(data, fold, *pruning) for fold in held_out),
         )
+        return _rules(data, data.all_rows, self.confidence_, self.min_leaf_)
 
     def get_state(self) -> dict[str, Any]:
         return super().get_state() | {"pruning": [float(self.confidence_), int(self.min_leaf_)]}
@@ -89,6 +76,16 @@ def _rules(
     check_scalar(confidence, "confidence", Real, min_val=0, max_val=0.5, include_boundaries="right")
     check_scalar(min_leaf, "min_leaf", Integral, min_val=1)
     return PartialTrees(data, confidence, min_leaf).rules(rows)
+
+
+def _inner_folds(size: int, groups: Any, seed: int) -> list[Rows]:
+    """As many folds as it takes to hold out enough rows to tell the prunings apart."""
+    if size < INNER_FOLDS:
+        return []
+    if groups is None or len(set(groups)) < INNER_FOLDS:
+        groups = range(size)
+    fold = np.array(folds(list(map(str, groups)), INNER_FOLDS, seed))
+    return [pack(fold == at) for at in range(INNER_FOLDS) if (fold < at).sum() < ENOUGH_HELD_OUT]
 
 
 def _right(data: TrainingSet, held_out: Rows, confidence: float, min_leaf: int) -> int:

@@ -62,7 +62,8 @@ class PartialTrees:
             leaves = self._leaves(root)
             if not leaves:
                 return
-            largest = max(leaves, key=lambda leaf: leaf.size)
+            # Of equally large leaves, the deepest.
+            largest = max(reversed(leaves), key=lambda leaf: leaf.size)
             yield largest.path
             rows ^= largest.rows
             counts = counts - self._counts(largest)

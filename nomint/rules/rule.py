@@ -16,7 +16,7 @@ class Condition(NamedTuple):
     value: float
 
     def describe(self, name: str) -> str:
-        return f"{name} {COMPARISON_WORDS[self.comparison]} {self.value:.15g}"
+        return f"{name} {COMPARISON_WORDS[self.comparison]} {str(self.value).removesuffix('.0')}"
 
 
 @dataclass(frozen=True)
