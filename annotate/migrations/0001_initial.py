@@ -15,27 +15,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name='Decision',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('label', models.CharField(blank=True, max_length=30)),
-                ('detail', models.CharField(blank=True, max_length=30)),
-                ('verb', models.CharField(blank=True, max_length=100)),
-                ('reason', models.TextField(blank=True)),
-                ('created', models.DateTimeField(default=django.utils.timezone.now)),
-            ],
-        ),
-        migrations.CreateModel(
-            name='Round',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('number', models.PositiveIntegerField()),
-                ('name', models.CharField(max_length=100)),
-                ('source', models.TextField(blank=True)),
-                ('started', models.DateTimeField(auto_now_add=True)),
-            ],
-        ),
-        migrations.CreateModel(
             name='Study',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -60,6 +39,28 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Decision',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('label', models.CharField(blank=True, max_length=30)),
+                ('detail', models.CharField(blank=True, max_length=30)),
+                ('verb', models.CharField(blank=True, max_length=100)),
+                ('reason', models.TextField(blank=True)),
+                ('created', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Round',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('name', models.CharField(max_length=100)),
+                ('source', models.TextField(blank=True)),
+                ('started', models.DateTimeField(auto_now_add=True)),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='rounds', to='annotate.study')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Worker',
             fields=[
                 ('name', models.CharField(max_length=300, primary_key=True, serialize=False)),
@@ -74,6 +75,16 @@ class Migration(migrations.Migration):
                 ('digest', models.CharField(max_length=64, unique=True)),
                 ('expires_at', models.DateTimeField()),
                 ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='AgreementFigures',
+            fields=[
+                ('study', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='annotate.study')),
+                ('revision', models.PositiveBigIntegerField()),
+                ('vote_count', models.PositiveIntegerField()),
+                ('rounds', models.JSONField()),
+                ('computed', models.DateTimeField(auto_now=True)),
             ],
         ),
         migrations.CreateModel(
@@ -146,12 +157,39 @@ class Migration(migrations.Migration):
                 ('version', models.PositiveIntegerField(default=0)),
                 ('decision', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='annotate.decision')),
                 ('draw', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='items', to='annotate.draw')),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='items', to='annotate.study')),
             ],
         ),
         migrations.AddField(
             model_name='decision',
             name='item',
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='decisions', to='annotate.item'),
+        ),
+        migrations.CreateModel(
+            name='Job',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(max_length=50)),
+                ('title', models.TextField()),
+                ('arguments', models.JSONField(default=dict)),
+                ('queue', models.CharField(max_length=10)),
+                ('unique_key', models.CharField(blank=True, max_length=200)),
+                ('then', models.JSONField(null=True)),
+                ('state', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('waiting', 'Running in parts'), ('done', 'Done'), ('failed', 'Failed'), ('cancelled', 'Cancelled')], default='queued', max_length=10)),
+                ('progress', models.FloatField(default=0)),
+                ('message', models.TextField(blank=True)),
+                ('error', models.TextField(blank=True)),
+                ('result_url', models.TextField(blank=True)),
+                ('sent_at', models.DateTimeField(null=True)),
+                ('token', models.UUIDField(null=True)),
+                ('lease_until', models.DateTimeField(null=True)),
+                ('lost_attempts', models.PositiveIntegerField(default=0)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('finished_at', models.DateTimeField(null=True)),
+                ('parent', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='parts', to='annotate.job')),
+                ('study', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='jobs', to='annotate.study')),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='jobs', to=settings.AUTH_USER_MODEL)),
+            ],
         ),
         migrations.CreateModel(
             name='Member',
@@ -170,8 +208,31 @@ class Migration(migrations.Migration):
                 ('skip_count', models.PositiveIntegerField(default=0)),
                 ('active_at', models.DateTimeField(blank=True, null=True)),
                 ('joined', models.DateTimeField(auto_now_add=True)),
-                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='memberships', to=settings.AUTH_USER_MODEL)),
                 ('study', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='members', to='annotate.study')),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='memberships', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Invitation',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('role', models.PositiveSmallIntegerField(choices=[(1, 'Judge'), (2, 'Researcher'), (3, 'Admin')])),
+                ('digest', models.CharField(max_length=64, unique=True)),
+                ('expires', models.DateTimeField()),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='invitations', to='annotate.study')),
+                ('invited_by', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotate.member')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Guidelines',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('version', models.PositiveIntegerField()),
+                ('pages', models.JSONField()),
+                ('note', models.CharField(blank=True, max_length=200)),
+                ('created', models.DateTimeField(auto_now_add=True)),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='guidelines', to='annotate.study')),
+                ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='annotate.member')),
             ],
         ),
         migrations.AddField(
@@ -216,13 +277,9 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='items', to='annotate.occurrence'),
         ),
         migrations.CreateModel(
-            name='Referral',
+            name='PartialImport',
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('reason', models.TextField()),
-                ('created', models.DateTimeField(default=django.utils.timezone.now)),
-                ('item', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='referrals', to='annotate.item')),
-                ('member', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='annotate.member')),
+                ('round', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='partial', serialize=False, to='annotate.round')),
             ],
         ),
         migrations.CreateModel(
@@ -253,6 +310,16 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='items', to='annotate.round'),
         ),
         migrations.CreateModel(
+            name='Referral',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('reason', models.TextField()),
+                ('created', models.DateTimeField(default=django.utils.timezone.now)),
+                ('item', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='referrals', to='annotate.item')),
+                ('member', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='annotate.member')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Sighting',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -260,68 +327,21 @@ class Migration(migrations.Migration):
                 ('member', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sightings', to='annotate.member')),
             ],
         ),
-        migrations.AddField(
-            model_name='round',
-            name='study',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='rounds', to='annotate.study'),
-        ),
-        migrations.CreateModel(
-            name='Job',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(max_length=50)),
-                ('title', models.TextField()),
-                ('arguments', models.JSONField(default=dict)),
-                ('queue', models.CharField(max_length=10)),
-                ('unique_key', models.CharField(blank=True, max_length=200)),
-                ('then', models.JSONField(null=True)),
-                ('state', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('waiting', 'Running in parts'), ('done', 'Done'), ('failed', 'Failed'), ('cancelled', 'Cancelled')], default='queued', max_length=10)),
-                ('progress', models.FloatField(default=0)),
-                ('message', models.TextField(blank=True)),
-                ('error', models.TextField(blank=True)),
-                ('result_url', models.TextField(blank=True)),
-                ('sent_at', models.DateTimeField(null=True)),
-                ('token', models.UUIDField(null=True)),
-                ('lease_until', models.DateTimeField(null=True)),
-                ('lost_attempts', models.PositiveIntegerField(default=0)),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('finished_at', models.DateTimeField(null=True)),
-                ('parent', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='parts', to='annotate.job')),
-                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='jobs', to=settings.AUTH_USER_MODEL)),
-                ('study', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='jobs', to='annotate.study')),
-            ],
-        ),
-        migrations.AddField(
-            model_name='item',
-            name='study',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='items', to='annotate.study'),
-        ),
-        migrations.CreateModel(
-            name='Invitation',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('role', models.PositiveSmallIntegerField(choices=[(1, 'Judge'), (2, 'Researcher'), (3, 'Admin')])),
-                ('digest', models.CharField(max_length=64, unique=True)),
-                ('expires', models.DateTimeField()),
-                ('invited_by', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotate.member')),
-                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='invitations', to='annotate.study')),
-            ],
-        ),
-        migrations.CreateModel(
-            name='Guidelines',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('version', models.PositiveIntegerField()),
-                ('pages', models.JSONField()),
-                ('note', models.CharField(blank=True, max_length=200)),
-                ('created', models.DateTimeField(auto_now_add=True)),
-                ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='annotate.member')),
-                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='guidelines', to='annotate.study')),
-            ],
-        ),
         migrations.AddConstraint(
             model_name='corpussentence',
             constraint=models.UniqueConstraint(models.F('corpus'), models.F('position'), name='sentence_order'),
+        ),
+        migrations.AddIndex(
+            model_name='job',
+            index=models.Index(fields=['state', 'queue'], name='job_state_queue'),
+        ),
+        migrations.AddConstraint(
+            model_name='member',
+            constraint=models.UniqueConstraint(models.F('study'), models.F('user'), name='one_membership'),
+        ),
+        migrations.AddConstraint(
+            model_name='guidelines',
+            constraint=models.UniqueConstraint(models.F('study'), models.F('version'), name='guidelines_version'),
         ),
         migrations.AddConstraint(
             model_name='assignment',
@@ -332,28 +352,16 @@ class Migration(migrations.Migration):
             constraint=models.CheckConstraint(condition=models.Q(('start__lte', models.F('end'))), name='span'),
         ),
         migrations.AddConstraint(
+            model_name='round',
+            constraint=models.UniqueConstraint(models.F('study'), models.F('number'), name='round_number'),
+        ),
+        migrations.AddConstraint(
             model_name='judgment',
             constraint=models.UniqueConstraint(models.F('item'), models.F('member'), models.F('key'), name='stored_once'),
         ),
         migrations.AddConstraint(
             model_name='judgment',
             constraint=models.UniqueConstraint(models.F('item'), models.F('member'), models.F('round'), condition=models.Q(('is_current', True)), name='one_current'),
-        ),
-        migrations.AddConstraint(
-            model_name='sighting',
-            constraint=models.UniqueConstraint(models.F('item'), models.F('member'), name='seen_once'),
-        ),
-        migrations.AddConstraint(
-            model_name='round',
-            constraint=models.UniqueConstraint(models.F('study'), models.F('number'), name='round_number'),
-        ),
-        migrations.AddConstraint(
-            model_name='member',
-            constraint=models.UniqueConstraint(models.F('study'), models.F('user'), name='one_membership'),
-        ),
-        migrations.AddIndex(
-            model_name='job',
-            index=models.Index(fields=['state', 'queue'], name='job_state_queue'),
         ),
         migrations.AddIndex(
             model_name='item',
@@ -380,7 +388,7 @@ class Migration(migrations.Migration):
             constraint=models.CheckConstraint(condition=models.Q(('slots__gte', django.db.models.expressions.CombinedExpression(models.F('votes'), '+', models.F('free_slots')))), name='never_overfull'),
         ),
         migrations.AddConstraint(
-            model_name='guidelines',
-            constraint=models.UniqueConstraint(models.F('study'), models.F('version'), name='guidelines_version'),
+            model_name='sighting',
+            constraint=models.UniqueConstraint(models.F('item'), models.F('member'), name='seen_once'),
         ),
     ]
