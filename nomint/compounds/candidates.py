@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from nomint.compounds.lexicon import Lexicon
 from nomint.compounds.tuples import NOUN_TAGS, WORD
-from nomint.corpus.model import Sentence, Token
+from nomint.corpus.model import Sentence
 from nomint.examples import Example
 
 TEXT_WORD = re.compile(r"\w+(?:[-'’.&]\w+)*")
@@ -16,15 +16,19 @@ def compounds_in(sentence: Sentence, lexicon: Lexicon) -> Iterator[Example]:
     """Lauer's heuristic: two common nouns with no noun on either side, the second deverbal."""
     for is_noun, run in groupby(sentence.tokens, lambda token: token.upos in NOUN_TAGS):
         nouns = list(run)
-        if not is_noun or len(nouns) != 2 or not all(map(_is_common_word, nouns)):
+        if not is_noun or len(nouns) != 2 or not all(WORD.fullmatch(noun.form) for noun in nouns):
             continue
         modifier, head = ((noun.lemma or lexicon.lemma(noun.form)).lower() for noun in nouns)
+        # Taggers often take a sentence's first word for a name, because of its capital.
+        if nouns[0].upos == "PROPN" and nouns[0] is sentence.tokens[0] and nouns[0].form.istitle():
+            modifier = lexicon.lemma(modifier)
+            is_common = modifier in lexicon.verbs
+        else:
+            is_common = nouns[0].upos == "NOUN"
+        if not is_common or nouns[1].upos != "NOUN":
+            continue
         if verb := lexicon.verb_of(head):
             yield Example(head, modifier, verb, sentence, nouns[0].start, nouns[1].end)
-
-
-def _is_common_word(token: Token) -> bool:
-    return token.upos == "NOUN" and WORD.fullmatch(token.form) is not None
 
 
 def find_span(example: Example, text: str, lexicon: Lexicon) -> tuple[int, int]:

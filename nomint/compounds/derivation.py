@@ -12,7 +12,8 @@ SUFFIXES = {
     "ation": ("ate", "e", ""),
     "ition": ("e", "", "ish", "ite", "it"),
     "ssion": ("ss", "t", "de", "ed"),
-    "sion": ("se", "de", "d", "t"),
+    "rsion": ("rse", "rt"),
+    "sion": ("se", "de", "d"),
     "tion": ("t", "te", "e"),
     "ment": ("", "e"),
     "ance": ("", "e", "ate"),
@@ -23,6 +24,7 @@ SUFFIXES = {
     "ant": ("", "e", "ate"),
     "ent": ("", "e"),
     "ure": ("e", ""),
+    "ice": ("e", "ise"),
     "age": ("", "e"),
     "ist": ("", "e", "ize"),
     "ery": ("er", "", "e"),
@@ -42,7 +44,7 @@ def possible_verbs(noun: str, suffixes: tuple[str, ...] = tuple(SUFFIXES)) -> It
         stem = noun.removesuffix(suffix)
         if stem != noun and len(stem) > 1:
             yield from (stem + ending for ending in SUFFIXES[suffix])
-            if re.search(r"([^aeiou])\1$", stem):
+            if re.search(r"([^aeiou])\1$|ick$", stem):
                 yield stem[:-1]
             if stem.endswith("i"):
                 yield stem[:-1] + "y"

@@ -14,6 +14,20 @@ from nomint.compounds.tuples import WORD
 COLUMNS = ("noun", "verbs", "plural")
 EVENT_FILES = {"noun.act", "noun.communication", "noun.event", "noun.process"}
 ABSTRACT_FILES = {*EVENT_FILES, "noun.attribute", "noun.cognition", "noun.possession", "noun.state"}
+NOT_DEVERBAL = re.compile(r"(ness|ity|ship|ive|ary|ory|um|gen|dom|tude)$")
+EVENT_SUFFIXES = (
+    "ification",
+    "ization",
+    "isation",
+    "ation",
+    "tion",
+    "sion",
+    "ment",
+    "ance",
+    "ence",
+)
+IRREGULAR_ENDINGS = {"ef$": "eve", "cess$": "ceed", "ice$": "ise"}
+PARTICLE = re.compile(r"-?(back|down|off|out|over|up)$")
 # A noun with a smaller share of plurals in running text is taken to be a mass noun.
 COUNTABLE_SHARE = 0.13
 
@@ -35,36 +49,42 @@ def noun_rows(wordnet: Any, frequency: Mapping[str, int]) -> Iterator[tuple[str,
         for spelling in possible_american_spellings(noun):
             if set(wordnet.synsets(spelling, "n")) & set(wordnet.synsets(noun, "n")):
                 linked |= links[spelling]
-        if set(linked) <= {noun} and (hinted := _hinted(noun, links, verbs, wordnet)):
-            linked.update(hinted)
-        ranked = _ranked(noun, linked, frequency, wordnet) or _unlinked(noun, verbs, wordnet)
+        if linked.keys().isdisjoint(possible_verbs(noun)) and not NOT_DEVERBAL.search(noun):
+            linked.update(_hinted(noun, verbs, wordnet))
+        ranked = _ranked(noun, linked, frequency, wordnet) or _unlinked(
+            noun, verbs, frequency, wordnet
+        )
         forms = [with_s(noun), *irregular[noun]]
         if noun.endswith("man"):
             forms.append(noun.removesuffix("man") + "men")
         plural = max(forms, key=frequency.__getitem__)
         countable = frequency[plural] > COUNTABLE_SHARE * (frequency[plural] + frequency[noun])
         yield noun, " ".join(ranked), plural if countable and plural != noun else ""
+    # Almost any verb can be used as a noun, whether or not WordNet has met it as one.
+    yield from ((verb, verb, "") for verb in sorted(verbs - nouns) if _inflected(verb, frequency))
 
 
 def _derivational_links(wordnet: Any) -> defaultdict[str, Counter[str]]:
     """For each noun, its linked verbs, weighted by how often the linked senses were tagged."""
     links: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    tagged = Counter({key: int(count) for key, _, count in map(str.split, wordnet.open("cntlist.rev"))})
+    tagged = Counter(
+        {key: int(count) for key, _, count in map(str.split, wordnet.open("cntlist.rev"))}
+    )
     pairs = set()
     for synset in (*wordnet.all_synsets("n"), *wordnet.all_synsets("v")):
         for lemma in synset.lemmas():
             for other in lemma.derivationally_related_forms():
                 by_part = {each.synset().pos(): each for each in (lemma, other)}
                 if by_part.keys() == {"n", "v"} and WORD.fullmatch(by_part["v"].name()):
-                    pairs.add((by_part["n"].name(), by_part["n"].key(), by_part["v"].name().lower()))
+                    pairs.add(
+                        (by_part["n"].name(), by_part["n"].key(), by_part["v"].name().lower())
+                    )
     for noun, sense, verb in sorted(pairs):
         links[noun][verb] += 1 + tagged[sense]
     return links
 
 
-def _hinted(
-    noun: str, links: Mapping[str, Counter[str]], verbs: set[str], wordnet: Any
-) -> Counter[str]:
+def _hinted(noun: str, verbs: set[str], wordnet: Any) -> Counter[str]:
     """Verbs that sound like the noun and that WordNet ties to it less directly.
 
     Either a sense is defined by the verb (`sale`, the activity of selling), or a synonym is linked
@@ -76,7 +96,12 @@ def _hinted(
         if synset.lexname() not in ABSTRACT_FILES:
             continue
         defining = re.findall(rf"\b{noun[0]}[a-z]+", synset.definition())
-        near = {form for word in defining if word.endswith(("ing", "ed", "en")) for form in _bases(word, wordnet)}
+        near = {
+            form
+            for word in defining
+            if word.endswith(("ing", "ed", "en"))
+            for form in _bases(word, wordnet)
+        }
         for synonym in synset.lemmas():
             for linked in synonym.derivationally_related_forms():
                 if linked.synset().pos() == "v":
@@ -97,8 +122,11 @@ def _sounds_derived(noun: str, verb: str) -> bool:
         return re.sub(r"(.)\1", r"\1", voiceless[0] + re.sub("[aeiouyhg]", "", voiceless[1:]))
 
     if len(commonprefix([noun, verb])) >= max(4, len(verb) - 2):  # noqa: RUF071
-        return len(verb) <= len(noun)
-    return len(consonants(verb)) > 1 and consonants(noun) in (consonants(verb), consonants(verb) + "t")
+        return 0 <= len(noun) - len(verb) <= 3
+    return len(consonants(verb)) > 1 and consonants(noun) in (
+        consonants(verb),
+        consonants(verb) + "t",
+    )
 
 
 def _ranked(
@@ -112,6 +140,12 @@ def _ranked(
     def is_source(verb: str) -> bool:
         if verb in regular or verb == noun:
             return True
+        if (
+            NOT_DEVERBAL.search(noun)
+            and verb.endswith(("ize", "ise", "ify", "ate"))
+            and not noun.endswith("ary")
+        ):
+            return False
         if len(verb) > len(noun) and verb.endswith(("ize", "ise", "ify", "ate")):
             # `systematize` comes from `system`; but an `apology` is an act of apologizing.
             return wordnet.synsets(noun, "n")[0].lexname() in EVENT_FILES and likeness(verb) > 0.7
@@ -121,17 +155,43 @@ def _ranked(
         british = any(spelling in linked for spelling in possible_american_spellings(verb))
         # Of `organize` and `organise`, the noun's own spelling wins.
         misfit = british and verb != noun and verb not in regular
-        in_use = 1 + frequency[verb] + frequency[verb.removesuffix("e") + "ed"]
-        weight = linked[verb] * likeness(verb) ** 2 * in_use**0.25
-        return misfit, verb not in regular and verb != noun, -weight, verb
+        inflected = _inflected(verb, frequency)
+        # `to flight` is in the dictionary, but a flight is flying.
+        plain = (verb in regular or verb == noun) and 300 * inflected > frequency[noun]
+        weight = linked[verb] * likeness(verb) ** 2 * (1 + inflected) ** 0.5
+        return misfit, not plain, -weight, verb
 
     return sorted(filter(is_source, linked), key=rank)
 
 
-def _unlinked(noun: str, verbs: set[str], wordnet: Any) -> list[str]:
-    """WordNet lacks some links. A regular derivation is believed where the noun names an event."""
-    if not any(synset.lexname() in EVENT_FILES for synset in wordnet.synsets(noun, "n")[:3]):
-        return []
-    suffixes = ("ification", "ization", "isation", "ation", "tion", "sion", "ment", "ance", "ing")
-    found = (noun, *possible_verbs(noun, suffixes))
-    return [verb for verb in found if verb in verbs and len(verb) > 2][:1]
+def _unlinked(noun: str, verbs: set[str], frequency: Mapping[str, int], wordnet: Any) -> list[str]:
+    """WordNet lacks many links, so a regular derivation is believed where the meaning suits it."""
+    files = [synset.lexname() for synset in wordnet.synsets(noun, "n")]
+    found = [noun]
+    if noun.endswith("s") and not {*EVENT_FILES, "noun.possession"}.isdisjoint(files):
+        found.append(noun[:-1])
+    if not EVENT_FILES.isdisjoint(files):
+        found += possible_verbs(noun, EVENT_SUFFIXES)
+        found += [re.sub(ending, base, noun) for ending, base in IRREGULAR_ENDINGS.items()]
+    if files[0] == "noun.person":
+        found += possible_verbs(noun, ("er", "or", "ee"))
+    if files[0] != "noun.time":
+        found += possible_verbs(noun, ("ing",))
+    found.append(PARTICLE.sub("", noun))
+    if noun.endswith("rship"):
+        doer = noun.removesuffix("ship")
+        found += [*possible_verbs(doer, ("er", "or")), doer]
+    return [
+        verb for verb in found if verb in verbs and len(verb) > 2 and _inflected(verb, frequency)
+    ][:1]
+
+
+def _inflected(verb: str, frequency: Mapping[str, int]) -> int:
+    """How often the verb occurs with -ed or -ing, which few nouns can be mistaken for."""
+    stems = {
+        verb.removesuffix("e"),
+        verb + verb[-1],
+        re.sub("y$", "i", verb),
+        re.sub("c$", "ck", verb),
+    }
+    return sum(frequency[stem + ending] for stem in stems for ending in ("ed", "ing"))

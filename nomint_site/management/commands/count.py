@@ -1,0 +1,79 @@
+import os
+import time
+from argparse import ArgumentParser
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from nomint.corpus.parser import PARSER_MODELS
+from nomint.errors import InputError
+from nomint_site.management.base import NomintCommand
+
+SECONDS_BETWEEN_REPORTS = 5
+
+
+class Command(NomintCommand):
+    help = "Count verb-argument tuples in parsed, tagged or raw text."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("files", nargs="+", type=Path, metavar="FILE", help="a file, folder or archive")
+        add("-o", "--output", type=Path, required=True, help="the table to write: .tsv or .tsv.gz")
+        add("--language", choices=list(PARSER_MODELS), default="en")
+        cores = min(os.cpu_count() or 1, 4)
+        add("--workers", type=int, default=cores, help=f"processes to count in (default: {cores})")
+        add("--keep-rare", action="store_true", help="keep words seen once, to merge later")
+        add("--merge", action="store_true", help="add up count tables instead of reading corpora")
+        add("--json", action="store_true", help="print the summary as JSON")
+
+    def handle(self, *args: Any, files: list[Path], output: Path, **options: Any) -> None:
+        from nomint.compounds.counting import count_corpora
+        from nomint.compounds.counts import merge_counts, without_words_seen_once, write_counts
+
+        _check(files, output, options["workers"])
+        self.started = self.reported = time.monotonic()
+        words = None
+        if options["merge"]:
+            counts = merge_counts(files)
+        else:
+            counted = count_corpora(files, options["language"], options["workers"], self.report)
+            counts, words = counted.counts, counted.words
+        kept = counts if options["keep_rare"] else without_words_seen_once(counts)
+        write_counts(kept, output)
+
+        types = Counter(relation for _, relation, _ in kept)
+        dropped = len(counts) - len(kept)
+        if options["json"]:
+            self.write_json(
+                {"output": str(output), "words": words, "types": types, "dropped": dropped}
+            )
+            return
+        self.stdout.write(
+            f"Wrote {len(kept):,} tuple types to {output}: "
+            f"{types['SUBJ']:,} SUBJ and {types['OBJ']:,} OBJ."
+        )
+        if dropped:
+            self.stdout.write(
+                f"Left out {dropped:,} with a word seen once; --keep-rare keeps them."
+            )
+
+    def report(self, words: int) -> None:
+        now = time.monotonic()
+        if now - self.reported >= SECONDS_BETWEEN_REPORTS:
+            self.reported = now
+            self.tell(f"{words:,} words, {words / (now - self.started):,.0f} a second")
+
+
+def _check(files: list[Path], output: Path, workers: int) -> None:
+    """Refuse now what would otherwise fail after an hour of counting."""
+    if not 1 <= workers <= 61:  # the most that a process pool allows on Windows
+        raise InputError("--workers must be from 1 to 61")
+    for file in files:
+        if not file.exists():
+            raise InputError("there is no such file or folder", str(file))
+        if output.exists() and file.samefile(output):
+            raise InputError("the output would overwrite an input", str(output))
+    if output.is_dir() or not os.access(output.parent, os.W_OK):
+        raise InputError("a file cannot be written there", str(output))
+    if output.suffix.lower() in (".csv", ".xlsx", ".jsonl", ".bz2", ".xz", ".zip"):
+        raise InputError("the table is written as TSV. Name it .tsv or .tsv.gz", str(output))
