@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from nomint.errors import InputError
+from nomint.evaluation import snapshot
 from nomint.examples import Example
 from nomint.sources import read_candidates
 from nomint.task import Resources, Task
@@ -13,7 +14,11 @@ def read_labelled(
 ) -> tuple[list[Example], list[str], int]:
     """The examples, their labels, and how many candidates were left out for having none."""
     examples, labels, unlabelled = [], [], 0
-    for candidate in read_candidates(path, task, resources):
+    if path.suffix == snapshot.SUFFIX:
+        candidates = snapshot.read_snapshot(path, task)
+    else:
+        candidates = read_candidates(path, task, resources)
+    for candidate in candidates:
         if candidate.label:
             examples.append(candidate.example)
             labels.append(candidate.label)

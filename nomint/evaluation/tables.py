@@ -1,7 +1,11 @@
 """An experiment's results as tables."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
+from nomint.evaluation.abstention import Abstention
 from nomint.evaluation.experiment import BASELINE, Experiment
 from nomint.evaluation.formatting import P_VALUE
 from nomint.evaluation.metrics import Score, score
@@ -99,6 +103,39 @@ def confusion_table(result: Score, model: str, caveat: str = "") -> Table:
         f"Gold labels are in rows, and predictions in columns. {caveat}".strip(),
         ["", *[","] * len(result.labels)],
     )
+
+
+def abstention_table(steps: Sequence[Abstention], model: str) -> Table:
+    return Table(
+        f"Abstention: {model}",
+        ["Precision wanted", "Confidence needed", "Coverage", "Precision reached"],
+        [list(step) for step in steps],
+        "Thresholds are chosen on training items. Coverage and the precision reached are "
+        "measured on the test items.",
+        [".0%", ".1%", ".1%", ".1%"],
+    )
+
+
+def rules_table(experiment: Experiment, name: str) -> Table:
+    """The rule list of a model that has one."""
+    model: Any = experiment.models[name]
+    rules = model.rule_texts()
+    table = Table(
+        f"Rules: {experiment.title(name)}",
+        ["Rule", "Conditions", "Label", "Training items", "Training precision"],
+        [[n, r.text, r.label, r.coverage, r.precision] for n, r in enumerate(rules, 1)],
+        f"The first rule that fits decides. {experiment.task.model_info[name].caveat}".strip(),
+        ["d", "", "", ",", ".1%"],
+    )
+    if not experiment.cross_validated:
+        fired = model.fired(experiment.test)
+        items = np.bincount(fired, minlength=len(rules)).tolist()
+        right = np.bincount(fired[experiment.correct(name)], minlength=len(rules)).tolist()
+        table.columns += ["Test items", "Test precision"]
+        table.formats += [",", ".1%"]
+        for row, covered, correct in zip(table.rows, items, right, strict=True):
+            row += [covered, correct / covered if covered else None]
+    return table
 
 
 def _on_paper_labels(experiment: Experiment, name: str) -> Score | None:

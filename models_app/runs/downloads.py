@@ -1,0 +1,138 @@
+"""A run's tables, figures, predictions and report as files."""
+
+import io
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from django.contrib.staticfiles import finders
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.utils.http import content_disposition_header
+
+from annotate.blindness import reveal_all
+from annotate.bulk import batches
+from annotate.models import Item, Role
+from models_app.models import Run
+from models_app.runs.access import require_run
+from models_app.runs.dashboard import model_choices
+from models_app.runs.exhibits import Exhibits
+from models_app.runs.predictions import UNPREDICTED, Predictions
+from models_app.runs.repeating import command_for, write_bundle
+from nomint.errors import InputError
+from nomint.evaluation.formatting import as_latex
+from nomint.report import Table
+from nomint.tables.writing import write_table
+
+FIGURE_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf"}
+REPORT_ROWS = 50
+ITEM_FIELDS = {
+    "id": "occurrence__key",
+    "document": "occurrence__document",
+    "modifier": "occurrence__modifier",
+    "head": "occurrence__head",
+}
+
+
+def part(request: HttpRequest, study_id: int, run_id: int, key: str, format: str) -> HttpResponse:
+    member, run = require_run(request, study_id, run_id)
+    exhibit = Exhibits(run, member)[key]
+    stem = f"run-{run.number}-{key}"
+    if format in FIGURE_TYPES and exhibit.figure:
+        return _attachment(exhibit.draw(format), f"{stem}.{format}", FIGURE_TYPES[format])
+    return table_response(exhibit.table, stem, format)
+
+
+def table_response(table: Table, stem: str, format: str) -> HttpResponse:
+    if format == "tex":
+        return _attachment(as_latex(table).encode(), f"{stem}.tex", "application/x-tex")
+    if format != "csv":
+        raise Http404
+    # A model's caveat goes wherever its figures go.
+    _, dagger, caveats = table.note.partition("†")
+    footnote = [[dagger + caveats, *[None] * (len(table.columns) - 1)]] if dagger else []
+    written = io.BytesIO()
+    write_table(table.columns, [*table.rows, *footnote], "csv", written)
+    return _attachment(written.getvalue(), f"{stem}.csv", "text/csv; charset=utf-8")
+
+
+def report(request: HttpRequest, study_id: int, run_id: int) -> HttpResponse:
+    """One HTML file that needs no server. It holds no sentence, so it can go with a paper."""
+    member, run = require_run(request, study_id, run_id)
+    exhibits = Exhibits(run, member)
+    choices = model_choices(run)
+    context = {
+        "run": run,
+        "study": run.study,
+        "standalone": True,
+        "stylesheet": Path(str(finders.find("nomint.css"))).read_text(encoding="utf-8"),
+        "choices": choices,
+        "command": command_for(run),
+        "models": exhibits["models"],
+        "pairs": exhibits["pairs"],
+        "each_model": [
+            (exhibits[f"confusion-{name}"], exhibits[f"labels-{name}"]) for name, _ in choices[::-1]
+        ],
+        "charts": [exhibits[key] for key in ("coverage", "calibration", "learning")],
+        "others": [
+            exhibit
+            for kind in ("abstention", "paper", "slice", "rules")
+            for exhibit in exhibits.of_kind(kind, REPORT_ROWS)
+        ],
+    }
+    page = render_to_string("runs/report.html", context)
+    return _attachment(page.encode(), f"run-{run.number}.html", "text/html; charset=utf-8")
+
+
+def predictions(request: HttpRequest, study_id: int, run_id: int) -> FileResponse:
+    member, run = require_run(request, study_id, run_id)
+    reveal_all(member)
+    # Taking the gold away is an admin's right.
+    columns = [*ITEM_FIELDS, "side", *(["gold"] if member.is_admin else [])]
+    columns += [column for name in run.model_names for column in (name, f"{name} confidence")]
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    rows = ([row[column] for column in columns] for row in prediction_rows(run))
+    write_table(columns, rows, "csv", file)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"run-{run.number}-predictions.csv")
+
+
+def snapshot(request: HttpRequest, study_id: int, run_id: int) -> FileResponse:
+    member, run = require_run(request, study_id, run_id, role=Role.ADMIN)
+    reveal_all(member)
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    try:
+        write_bundle(run, file)
+    except InputError as error:
+        file.close()
+        raise Http404(str(error)) from error
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"run-{run.number}-snapshot.zip")
+
+
+def prediction_rows(run: Run) -> Iterator[dict[str, Any]]:
+    """Each item of the gold snapshot, with every model's label and confidence or else None."""
+    stored = Predictions(run)
+    labels = np.array(stored.labels, dtype=object)
+    arrays = {"side": np.where(stored.scored, "test", "train"), "gold": labels[stored.gold]}
+    for name in run.model_names:
+        predicted = stored.predicted(name)
+        known = predicted != UNPREDICTED
+        nothing = np.full(len(known), None)
+        arrays[name] = np.where(known, labels[predicted], nothing)
+        arrays[f"{name} confidence"] = np.where(known, stored.confidence(name).round(6), nothing)
+    columns = {name: array.tolist() for name, array in arrays.items()}
+    for batch in batches(enumerate(stored.item_ids.tolist())):
+        items = Item.objects.filter(pk__in=[item_id for _, item_id in batch])
+        words = {pk: rest for pk, *rest in items.values_list("pk", *ITEM_FIELDS.values())}
+        for row, item_id in batch:
+            if item_id in words:
+                own = dict(zip(ITEM_FIELDS, words[item_id], strict=True))
+                yield own | {name: column[row] for name, column in columns.items()}
+
+
+def _attachment(data: bytes, name: str, content_type: str) -> HttpResponse:
+    disposition = content_disposition_header(True, name)
+    return HttpResponse(data, content_type, headers={"Content-Disposition": disposition})

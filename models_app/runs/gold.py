@@ -1,0 +1,112 @@
+"""The gold labels that a run trains and tests on."""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass, field
+
+import orjson
+from django.template.defaultfilters import pluralize
+
+from annotate.bulk import batches
+from annotate.models import Item, Study
+from annotate.models.items import ItemQuerySet
+from models_app.models import Run
+from nomint.errors import InputError
+from nomint.examples import Example
+
+FEWEST_TRAINING = 20
+FEWEST_TEST = 5
+
+
+@dataclass
+class Gold:
+    """Training items first, then the fixed test side. Cross-validation has no test side."""
+
+    item_ids: list[int] = field(default_factory=list)
+    examples: list[Example] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    train_items: int = 0
+    sources: Counter[str] = field(default_factory=Counter)
+
+    def checksum(self) -> str:
+        rows = [
+            (example.id, example.lemmas, example.verb, label, at < self.train_items)
+            for at, (example, label) in enumerate(zip(self.examples, self.labels, strict=True))
+        ]
+        return hashlib.sha256(orjson.dumps(rows)).hexdigest()
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "item_ids": self.item_ids,
+            "labels": self.labels,
+            "verbs": [example.verb for example in self.examples],
+            "train_items": self.train_items,
+            "sources": dict(self.sources),
+        }
+
+
+def missing_gold(study: Study, evaluation: str) -> str:
+    """What the study still needs for this evaluation, in words. Empty if it needs nothing."""
+    train, test = _sides(study, evaluation)
+    if evaluation == Run.Evaluation.FIXED:
+        needs = [
+            (train, FEWEST_TRAINING, " on the training side"),
+            (test, FEWEST_TEST, " on the test side"),
+        ]
+    else:
+        needs = [(train, FEWEST_TRAINING + FEWEST_TEST, "")]
+    short = [
+        f"{fewest - found} more gold label{pluralize(fewest - found)}{where} "
+        f"(it has {found} of {fewest})"
+        for items, fewest, where in needs
+        if (found := items[:fewest].count()) < fewest
+    ]
+    if short:
+        return f"To train, this study needs {' and '.join(short)}."
+    first = train.values_list("gold", flat=True)[0]
+    if not train.exclude(gold=first).exists():
+        return f"To train, this study needs a second label: all its training gold is {first}."
+    return ""
+
+
+def present_gold(study: Study, evaluation: str) -> Gold:
+    train, test = _sides(study, evaluation)
+    gold = Gold()
+    for items in (train, test):
+        gold.train_items = len(gold.labels)
+        for item, example in items.with_examples():
+            gold.item_ids.append(item.pk)
+            gold.examples.append(example)
+            gold.labels.append(item.gold)
+            gold.sources[item.gold_source] += 1
+    return gold
+
+
+def gold_of(run: Run) -> Gold:
+    """The labels and verbs as they stood for an earlier run."""
+    stored = run.folder.read_json("gold")
+    examples = {
+        item.pk: example
+        for batch in batches(stored["item_ids"])
+        for item, example in Item.objects.filter(pk__in=batch).with_examples()
+    }
+    if len(examples) < len(stored["item_ids"]):
+        raise InputError(f"{run} cannot be repeated, because some of its items have been deleted")
+    for item_id, verb in zip(stored["item_ids"], stored["verbs"], strict=True):
+        examples[item_id].verb = verb
+    return Gold(
+        stored["item_ids"],
+        [examples[item_id] for item_id in stored["item_ids"]],
+        stored["labels"],
+        stored["train_items"],
+        Counter(stored["sources"]),
+    )
+
+
+def _sides(study: Study, evaluation: str) -> tuple[ItemQuerySet, ItemQuerySet]:
+    items = Item.objects.filter(study=study).regular().with_gold()
+    # An item that a model chose may be trained on, but scoring on it would bias the figures.
+    scorable = items.filter(is_random=True)
+    if evaluation == Run.Evaluation.FIXED:
+        return items.filter(side="train"), scorable.filter(side="test")
+    return scorable, items.none()

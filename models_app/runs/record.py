@@ -1,0 +1,51 @@
+"""What a run notes of its circumstances, so that it can be judged and repeated."""
+
+import hashlib
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from annotate.models import Judgment, Referral, Study
+from models_app.models import Run
+from models_app.runs.gold import Gold
+from nomint.agreement.coefficients import kappa, observed
+from nomint.agreement.ratings import Ratings
+from nomint.evaluation.experiment import Experiment
+from nomint.task import MODEL_LABELLED
+
+LIBRARIES = ("nomint", "scikit-learn", "numpy", "scipy")
+FILE_ROLES = {"counts": "Count table", "nouns": "Noun lexicon", "verbs": "Verb lexicon"}
+
+
+def record_of(run: Run, gold: Gold, experiment: Experiment) -> dict[str, Any]:
+    files = {role: getattr(experiment.resources, name) for name, role in FILE_ROLES.items()}
+    versions = [f"{name} {version(name)}" for name in LIBRARIES]
+    chosen_by_model = run.study.items.regular().with_gold().filter(is_random=False)
+    if not run.is_cross_validated:
+        chosen_by_model = chosen_by_model.filter(side="test")
+    referred = set(Referral.objects.filter(item__study=run.study).values_list("item", flat=True))
+    return {
+        "sources": gold.sources.most_common(10),
+        "model_labelled": sum(n for source, n in gold.sources.items() if MODEL_LABELLED in source),
+        "referred": len(referred.intersection(gold.item_ids)) if run.is_cross_validated else 0,
+        "left_out": run.repeats.record["left_out"] if run.repeats else chosen_by_model.count(),
+        "files": [(role, path.name, checksum(path)) for role, path in files.items() if path],
+        "versions": [*versions, f"Python {platform.python_version()}"],
+        "agreement": _agreement(run.study),
+    }
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _agreement(study: Study) -> dict[str, Any]:
+    """In the latest round where any item has two judges."""
+    for each in study.rounds.order_by("-number"):
+        votes = Judgment.objects.filter(round=each, in_agreement=True, item__is_random=True)
+        ratings = Ratings.from_votes(votes.values_list("item", "member", "label"))
+        if (share := observed(ratings)).value is not None:
+            return {"observed": share.value, "items": share.items, "kappa": kappa(ratings).value}
+    return {"observed": None, "items": 0, "kappa": None}

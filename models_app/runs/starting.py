@@ -1,0 +1,78 @@
+"""Ask for a run. The button, the API and automatic retraining all come through here."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Max
+
+from annotate.jobs.queue import enqueue
+from annotate.models import Study
+from models_app.counts.access import count_tables_for
+from models_app.models import CountTable, Run
+from models_app.runs.gold import missing_gold
+from nomint.errors import InputError
+from nomint.evaluation.experiment import checked_settings
+
+LARGEST_SEED = 2**31 - 1
+
+
+def start_run(
+    study: Study,
+    user: User | None,
+    *,
+    evaluation: str = Run.Evaluation.FIXED,
+    count_table: CountTable | None = None,
+    settings: Mapping[str, float] | None = None,
+    seed: int | None = None,
+) -> Run:
+    """Queues a run on the study's gold, or returns the same run if it is still in the queue."""
+    if evaluation not in Run.Evaluation.values:
+        raise InputError(f"The evaluation must be one of: {', '.join(Run.Evaluation.values)}")
+    if seed is not None and not 0 <= seed <= LARGEST_SEED:
+        raise InputError(f"The seed must be from 0 to {LARGEST_SEED}")
+    if count_table and not count_tables_for(study, user).filter(pk=count_table.pk).exists():
+        raise InputError("That count table is not ready, not yours, or for another language")
+    if missing := missing_gold(study, evaluation):
+        raise InputError(missing)
+    return _queue(
+        study,
+        user,
+        evaluation=evaluation,
+        count_table_id=count_table.pk if count_table else None,
+        settings=checked_settings(study.task, settings or {}),
+        seed=study.seed if seed is None else seed,
+    )
+
+
+def repeat_run(run: Run, user: User | None) -> Run:
+    """The same run again, on its own gold snapshot."""
+    return _queue(
+        run.study,
+        user,
+        evaluation=run.evaluation,
+        count_table_id=run.count_table_id,
+        settings=run.settings,
+        seed=run.seed,
+        repeats_id=run.pk,
+    )
+
+
+@transaction.atomic
+def _queue(study: Study, user: User | None, **choices: object) -> Run:
+    # Runs that are asked for at the same moment take their numbers in turn.
+    Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+    digest = hashlib.sha256(json.dumps(choices, sort_keys=True).encode()).hexdigest()
+    job = enqueue(
+        "train",
+        f"Train the models of {study.name}",
+        {},
+        user=user,
+        study=study,
+        unique_key=f"train:{study.pk}:{digest}",
+    )
+    last = study.runs.aggregate(last=Max("number", default=0))["last"]
+    defaults = {"study": study, "user": user, "number": last + 1, **choices}
+    return Run.objects.get_or_create(job=job, defaults=defaults)[0]

@@ -1,0 +1,119 @@
+"""The job behind a run. It computes all that the pages show, so that they only read."""
+
+from django.utils import timezone
+
+from annotate.jobs.running import Attempt
+from models_app.models import Run
+from models_app.runs import history
+from models_app.runs.gold import Gold, gold_of, missing_gold, present_gold
+from models_app.runs.parts import drawn, store_parts
+from models_app.runs.predictions import store_predictions
+from models_app.runs.record import record_of
+from models_app.runs.stored_models import store_models
+from nomint.errors import InputError
+from nomint.evaluation import charts, tables
+from nomint.evaluation.abstention import abstentions, out_of_fold
+from nomint.evaluation.experiment import BEST, Experiment, Progress, run_experiment
+from nomint.evaluation.learning import learning_curve
+from nomint.evaluation.slices import slice_tables
+from nomint.report import Curves, Table
+
+PRECISIONS = [thousandths / 1000 for thousandths in range(500, 1000)]
+TABULATED_PRECISIONS = (0.8, 0.9, 0.95, 0.97, 0.99)
+
+
+def train(attempt: Attempt) -> str:
+    run = Run.objects.filter(job=attempt.job).first()
+    if run is None:
+        raise InputError("This run has been deleted")
+    if not run.finished:
+        run.attempt = attempt.job.token
+        try:
+            _compute(run, attempt)
+            with attempt.commit():
+                run.finished = timezone.now()
+                run.save(force_update=True)
+        except BaseException:
+            # A signal can arrive just after the commit.
+            if not Run.objects.filter(attempt=run.attempt).exists():
+                run.folder.delete()
+            raise
+    run.home.delete(keep=run.folder.path)
+    if chart := history.chart(run):
+        drawn(run.folder, chart, "svg")
+    return run.get_absolute_url()
+
+
+def _compute(run: Run, attempt: Attempt) -> None:
+    def stage(start: float, end: float, prefix: str = "") -> Progress:
+        return lambda share, message: attempt.progress(
+            start + share * (end - start), prefix + message
+        )
+
+    attempt.progress(0, "Reading the gold labels")
+    gold = _choose_inputs(run)
+    experiment = _experiment(run, gold, stage(0.05, 0.55))
+    held_out = out_of_fold(experiment, BEST, stage(0.55, 0.7, "Choosing thresholds. "))
+    parts = _findings(experiment, stage(0.7, 0.85))
+    steps = abstentions(experiment, held_out, BEST, PRECISIONS) if held_out else []
+    if steps:
+        tabulated = [step for step in steps if step.wanted in TABULATED_PRECISIONS]
+        parts["abstention"] = tables.abstention_table(tabulated, experiment.title(BEST))
+    store_predictions(run, gold, experiment, held_out, stage(0.85, 0.95))
+
+    attempt.progress(0.95, "Drawing the figures")
+    store_parts(run, parts)
+    store_models(run, experiment)
+    run.folder.write_json("abstention", list(map(tuple, steps)))
+    run.folder.write_json("gold", gold.as_json())
+    run.gold_checksum = gold.checksum()
+    run.train_items, run.test_items = len(experiment.train), len(experiment.test)
+    run.metrics = {name: tables.summary(experiment, name) for name in experiment.predicted}
+    run.record = record_of(run, gold, experiment)
+
+
+def _choose_inputs(run: Run) -> Gold:
+    if run.repeats:
+        run.lexicons = run.repeats.lexicons
+        return gold_of(run.repeats)
+    if missing := missing_gold(run.study, run.evaluation):
+        raise InputError(missing)
+    run.lexicons = run.study.corpora().exclude(nouns="", verbs="").first()
+    return present_gold(run.study, run.evaluation)
+
+
+def _experiment(run: Run, gold: Gold, progress: Progress) -> Experiment:
+    cut = gold.train_items
+    test = (None, None) if run.is_cross_validated else (gold.examples[cut:], gold.labels[cut:])
+    return run_experiment(
+        run.study.task,
+        gold.examples[:cut],
+        gold.labels[:cut],
+        *test,
+        resources=run.resources(),
+        settings=run.settings,
+        seed=run.seed,
+        unseen_lemmas=run.evaluation == Run.Evaluation.UNSEEN,
+        on_progress=progress,
+    )
+
+
+def _findings(experiment: Experiment, progress: Progress) -> dict[str, Table | Curves]:
+    parts: dict[str, Table | Curves] = {
+        "models": tables.models_table(experiment),
+        "pairs": tables.pairs_table(experiment),
+        "learning": charts.learning_chart(
+            experiment, BEST, learning_curve(experiment, BEST, progress)
+        ),
+        "calibration": charts.calibration_chart(experiment, BEST),
+        "coverage": charts.coverage_chart(experiment, BEST),
+    }
+    progress(0.7, "Computing the paper's tables")
+    for number, part in enumerate(experiment.task.paper_results(experiment), 1):
+        parts[f"paper-{number}"] = part
+    for number, table in enumerate(slice_tables(experiment), 1):
+        parts[f"slice-{number}"] = table
+    for name, model in experiment.models.items():
+        if hasattr(model, "rule_texts"):
+            parts[f"rules-{name}"] = tables.rules_table(experiment, name)
+    return parts
