@@ -67,8 +67,7 @@ class PartialTrees:
             yield largest.path
             rows ^= largest.rows
             counts = counts - self._counts(largest)
-            self._known_leaves.update(leaf.rows for leaf in leaves)
-            self._known_leaves = {each for each in self._known_leaves if not each & largest.rows}
+            self._known_leaves = {leaf.rows for leaf in leaves}
 
     def _leaves(self, root: Node) -> list[Node]:
         """Expand depth first, and stop at the first subtree that pruning leaves standing."""
