@@ -1,5 +1,6 @@
 """A folder of files in Django's storage, which may be on another machine."""
 
+import hashlib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,3 +55,8 @@ class Folder:
                 default_storage.delete(path)
             if not keep.startswith(f"{self.path}/"):
                 default_storage.delete(self.path)
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,12 +1,11 @@
 """What a run notes of its circumstances, so that it can be judged and repeated."""
 
-import hashlib
 import platform
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from annotate.models import Judgment, Referral, Study
+from models_app.folders import checksum
 from models_app.models import Run
 from models_app.runs.gold import Gold
 from nomint.agreement.coefficients import kappa, observed
@@ -32,16 +31,11 @@ def record_of(run: Run, gold: Gold, experiment: Experiment) -> dict[str, Any]:
         "left_out": run.repeats.record["left_out"] if run.repeats else chosen_by_model.count(),
         "files": [(role, path.name, checksum(path)) for role, path in files.items() if path],
         "versions": [*versions, f"Python {platform.python_version()}"],
-        "agreement": _agreement(run.study),
+        "agreement": judges_agreement(run.study),
     }
 
 
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _agreement(study: Study) -> dict[str, Any]:
+def judges_agreement(study: Study) -> dict[str, Any]:
     """In the latest round where any item has two judges."""
     for each in study.rounds.order_by("-number"):
         votes = Judgment.objects.filter(round=each, in_agreement=True, item__is_random=True)

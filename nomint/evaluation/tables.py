@@ -90,7 +90,7 @@ def labels_table(result: Score, model: str, caveat: str = "") -> Table:
             [label, items, result.precision[label], result.recall[label], result.f1[label]]
             for label, items in result.support.items()
         ],
-        f"A dash marks a label that was never predicted, or is not in the gold. {caveat}".strip(),
+        f"A dash: never predicted, or not in the gold. {_footnote(caveat)}".strip(),
         ["", ",", ".1%", ".1%", ".1%"],
     )
 
@@ -100,7 +100,7 @@ def confusion_table(result: Score, model: str, caveat: str = "") -> Table:
         f"Confusion matrix: {model}",
         ["Gold", *result.labels],
         [[label, *row] for label, row in zip(result.labels, result.rows, strict=True)],
-        f"Gold labels are in rows, and predictions in columns. {caveat}".strip(),
+        f"Gold labels are in rows, and predictions in columns. {_footnote(caveat)}".strip(),
         ["", *[","] * len(result.labels)],
     )
 
@@ -119,12 +119,12 @@ def abstention_table(steps: Sequence[Abstention], model: str) -> Table:
 def rules_table(experiment: Experiment, name: str) -> Table:
     """The rule list of a model that has one."""
     model: Any = experiment.models[name]
-    rules = model.rule_texts()
+    rules, caveat = model.rule_texts(), experiment.task.model_info[name].caveat
     table = Table(
         f"Rules: {experiment.title(name)}",
         ["Rule", "Conditions", "Label", "Training items", "Training precision"],
         [[n, r.text, r.label, r.coverage, r.precision] for n, r in enumerate(rules, 1)],
-        f"The first rule that fits decides. {experiment.task.model_info[name].caveat}".strip(),
+        f"The first rule that fits decides. {_footnote(caveat)}".strip(),
         ["d", "", "", ",", ".1%"],
     )
     if not experiment.cross_validated:
@@ -136,6 +136,10 @@ def rules_table(experiment: Experiment, name: str) -> Table:
         for row, covered, correct in zip(table.rows, items, right, strict=True):
             row += [covered, correct / covered if covered else None]
     return table
+
+
+def _footnote(caveat: str) -> str:
+    return caveat and f"† {caveat}"
 
 
 def _on_paper_labels(experiment: Experiment, name: str) -> Score | None:
