@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from nomint.corpus.ancora_notes import is_ancora
 from nomint.corpus.model import Sentence
-from nomint.denotation.vocabulary import read_pairs
+from nomint.denotation.vocabulary import EXPRESSION_TABLE, read_column
 from nomint.examples import Example
 
 WORD = re.compile(r"\w+|[^\w\s]")
@@ -37,7 +37,8 @@ def words_of(text: str) -> list[str]:
 def expressions_by_noun() -> dict[str, list[Expression]]:
     """The list marks each expression's noun with an asterisk. Longer expressions come first."""
     found = defaultdict(list)
-    for marked, kind in sorted(read_pairs("expressions.tsv").items(), key=lambda row: -len(row[0])):
+    kinds = read_column(EXPRESSION_TABLE, "type")
+    for marked, kind in sorted(kinds.items(), key=lambda row: -len(row[0])):
         before, after = map(words_of, marked.split("*"))
         verb = before.pop(0) if kind == "verbal" else ""
         found[after[0]].append(Expression(marked.replace("*", ""), kind, verb, before, after[1:]))

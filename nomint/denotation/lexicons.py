@@ -44,10 +44,19 @@ class NounSense:
         return self.denotation if self.denotation in (EVENT, RESULT, UNDERSPECIFIED) else ""
 
 
+@dataclass(frozen=True)
+class VerbSense:
+    """As in the sense's default frame."""
+
+    verb_class: str
+    """Such as `A21`."""
+    arg1_function: str
+    """`cd` for “aprobar la ley”, and `suj` for “el tren llega”."""
+
+
 NounLexicon = dict[str, dict[str, NounSense]]
 """Senses by lemma and sense number, in the lexicon's order."""
-VerbLexicon = dict[str, dict[str, str]]
-"""The class of each sense's default frame, such as `A21`, by lemma and sense number."""
+VerbLexicon = dict[str, dict[str, VerbSense]]
 
 
 def read_nouns(path: Path) -> NounLexicon:
@@ -85,7 +94,7 @@ def _read_nouns(path: Path, version: tuple[int, int]) -> NounLexicon:
 @lru_cache(maxsize=4)
 def _read_verbs(path: Path, version: tuple[int, int]) -> VerbLexicon:
     return {
-        _lemma(entry): {s.get("id", ""): _verb_class(s) for s in entry.iterfind("sense")}
+        _lemma(entry): {s.get("id", ""): _verb_sense(s) for s in entry.iterfind("sense")}
         for entry in _entries(path, "verb", "AnCora-Verb")
     }
 
@@ -135,6 +144,10 @@ def _noun_sense(sense: _Element) -> NounSense:
     )
 
 
-def _verb_class(sense: _Element) -> str:
+def _verb_sense(sense: _Element) -> VerbSense:
     frames = sense.findall("frame[@default='yes']") or sense.findall("frame")
-    return frames[0].get("lss", "").partition(".")[0] if frames else ""
+    if not frames:
+        return VerbSense("", "")
+    arg1 = frames[0].find("argument[@argument='arg1']")
+    function = "" if arg1 is None else arg1.get("function", "")
+    return VerbSense(frames[0].get("lss", "").partition(".")[0], function)

@@ -2,6 +2,7 @@
 
 from nomint.classifier import ExampleClassifier
 from nomint.compounds.paper_models import DefaultModel
+from nomint.denotation.best import BestModel
 from nomint.denotation.paper_models import PaperModel
 from nomint.task import Resources
 
@@ -14,4 +15,7 @@ def new_models(resources: Resources, seed: int) -> dict[str, ExampleClassifier]:
                 models[f"{level}-{sources}"] = PaperModel(
                     resources.nouns, resources.verbs, level == "sense", sources == "both", seed
                 )
-    return models | {"corpus": PaperModel(seed=seed)}
+    return models | {
+        "corpus": PaperModel(seed=seed),
+        "best": BestModel(resources.counts, seed=seed),
+    }

@@ -44,9 +44,8 @@ SPECIFIER_NAMES = {
 
 def sense_features(lemma: str, sense: NounSense, verbs: VerbLexicon) -> Features:
     """Everything in the sense's entry but its denotation."""
-    verb_class = verbs.get(sense.verb, {}).get(sense.verb_sense) or classes_by_verb().get(
-        sense.verb, ""
-    )
+    linked = verbs.get(sense.verb, {}).get(sense.verb_sense)
+    verb_class = linked.verb_class if linked else classes_by_verb().get(sense.verb, "")
     specifiers = {SPECIFIER_NAMES.get(kind, "a quantifier") for kind in sense.specifiers}
     flags = [f"occurs with {specifier}" for specifier in specifiers]
     flags += ["occurs in the plural"] * sense.plural + ["is a cousin of its verb"] * sense.cousin

@@ -14,7 +14,7 @@ from nomint.denotation.expressions import CONTEXT_LENGTH, expression_at, words_o
 from nomint.denotation.vocabulary import plural_of
 from nomint.examples import Example
 
-WINDOW = 4
+WINDOW = 2
 DETERMINERS = {
     "possessive": "mi mis tu tus su sus nuestro nuestra nuestros nuestras vuestro vuestra "
     "vuestros vuestras cuyo cuya cuyos cuyas",
@@ -57,6 +57,10 @@ class Complement(NamedTuple):
     """In words, negative before the noun."""
     text: str
     position: int
+
+    @property
+    def type(self) -> str:
+        return f"{self.category} with “{self.preposition}”" if self.preposition else self.category
 
 
 class Phrase(NamedTuple):

@@ -107,7 +107,7 @@ class DenotationTask(Task):
         return new_models(resources, seed)
 
     def default_model(self) -> "ExampleClassifier":
-        from nomint.denotation.models import shipped_model
+        from nomint.denotation.best import shipped_model
 
         return shipped_model()
 

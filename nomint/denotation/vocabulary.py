@@ -2,12 +2,16 @@
 
 import csv
 from functools import cache
+from pathlib import Path
 
 from nomint.task import BUNDLED
 
 SPANISH = BUNDLED / "spanish"
 NOUN_TABLE = SPANISH / "nouns.tsv"
 VERB_TABLE = SPANISH / "verbs.tsv"
+EXPRESSION_TABLE = SPANISH / "expressions.tsv"
+VECTOR_TABLE = SPANISH / "vectors.npz"
+DEFAULT_MODEL = SPANISH / "default.npz"
 
 # Longest first. The paper's list, with the other suffixes that AnCora-Nom has several nouns for.
 SUFFIXES = (
@@ -18,20 +22,27 @@ ASPECTS = {"A": "accomplishment", "B": "achievement", "C": "state", "D": "activi
 UNSTRESSED = str.maketrans("áéíóú", "aeiou")
 
 
-def read_pairs(path_name: str) -> dict[str, str]:
-    with (SPANISH / path_name).open(encoding="utf-8", newline="") as table:
-        _, *rows = csv.reader(table, delimiter="\t")
-    return {row[0]: row[1] for row in rows}
+def read_column(path: Path, column: str) -> dict[str, str]:
+    """One column of a bundled table, by the value in the first."""
+    with path.open(encoding="utf-8", newline="") as table:
+        header, *rows = csv.reader(table, delimiter="\t")
+    return {row[0]: row[header.index(column)] for row in rows}
 
 
 @cache
 def verbs_by_noun() -> dict[str, str]:
-    return read_pairs(NOUN_TABLE.name)
+    return read_column(NOUN_TABLE, "verb")
 
 
 @cache
 def classes_by_verb() -> dict[str, str]:
-    return read_pairs(VERB_TABLE.name)
+    return read_column(VERB_TABLE, "class")
+
+
+@cache
+def arg1_roles() -> dict[str, str]:
+    """Whether each verb's arg1 is its `subject`, its `object` or `neither`."""
+    return read_column(VERB_TABLE, "arg1")
 
 
 def aspect_of(verb_class: str) -> str:

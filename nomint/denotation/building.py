@@ -1,0 +1,97 @@
+"""Rebuild what ships in resources/spanish, from AnCora and the Spanish parser's word vectors."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import normalize
+
+from nomint.corpus.formats import read_corpus
+from nomint.corpus.parser import load_parser
+from nomint.denotation import vocabulary
+from nomint.denotation.best import BestModel
+from nomint.denotation.lexicons import read_nouns, read_verbs, source_verb
+from nomint.denotation.task import DenotationTask
+from nomint.denotation.vectors import DIMENSIONS
+from nomint.errors import InputError
+from nomint.stored_model import save_state
+from nomint.task import Resources
+
+# A noun's ending, and the endings of its verb's infinitive, gerund and participle.
+DERIVATIONS = (
+    ("ación", "ar", "ando", "ado"),
+    ("amiento", "ar", "ando", "ado"),
+    ("imiento", "er", "iendo", "ido"),
+    ("imiento", "ir", "iendo", "ido"),
+    ("ición", "ir", "iendo", "ido"),
+)
+SHORTEST_STEM = 4
+COMMONEST_WORDS = 120_000
+ARG1_ROLES = {"suj": "subject", "cd": "object", "": "object"}
+
+
+def build_all(treebank: Path, nouns: Path, verbs: Path, tell: Callable[[str], None]) -> None:
+    """In this order, since each file is made with the help of those before it."""
+    rows_by_word = _vector_rows()
+    lexicon = {noun: source_verb(senses) for noun, senses in read_nouns(nouns).items()}
+    derived = dict(derived_nouns(rows_by_word))
+    noun_rows = [
+        (noun, verb, "AnCora-Nom" if noun in lexicon else "suffix")
+        for noun, verb in (derived | lexicon).items()
+    ]
+    verb_rows = [
+        (verb, sense.verb_class, ARG1_ROLES.get(sense.arg1_function, "neither"))
+        for verb, senses in read_verbs(verbs).items()
+        for sense in list(senses.values())[:1]
+    ]
+    tell(f"Writing {len(noun_rows):,} nouns and {len(verb_rows):,} verbs")
+    _write_table(vocabulary.NOUN_TABLE, ("noun", "verb", "source"), noun_rows)
+    _write_table(vocabulary.VERB_TABLE, ("verb", "class", "arg1"), verb_rows)
+    tell("Reducing the word vectors")
+    _write_vectors(rows_by_word, {word for row in noun_rows for word in row[:2]})
+    tell("Training the default model")
+    save_state(_trained_model(treebank, nouns).get_state(), vocabulary.DEFAULT_MODEL)
+
+
+def derived_nouns(words: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Regular formations, such as digitalización, whose verb is among `words` in three forms."""
+    for word in words:
+        for ending, *forms in DERIVATIONS:
+            stem = word.removesuffix(ending)
+            regular = stem != word and len(stem) >= SHORTEST_STEM
+            if regular and all(stem + form in words for form in forms):
+                yield word, stem + forms[0]
+
+
+def _vector_rows() -> dict[str, int]:
+    """The row of each word's vector, commonest first. A capitalized spelling is a last resort."""
+    vocab = load_parser("es").vocab
+    spelt = {vocab.strings[key]: row for key, row in vocab.vectors.key2row.items()}
+    return {
+        word.lower(): spelt.get(word.lower(), row) for word, row in spelt.items() if word.isalpha()
+    }
+
+
+def _write_vectors(rows_by_word: dict[str, int], needed: set[str]) -> None:
+    words = sorted({*list(rows_by_word)[:COMMONEST_WORDS], *(needed & rows_by_word.keys())})
+    full = normalize(np.asarray(load_parser("es").vocab.vectors.data, np.float64))
+    reduced = normalize(PCA(DIMENSIONS, svd_solver="covariance_eigh").fit_transform(full))
+    used, rows = np.unique([rows_by_word[word] for word in words], return_inverse=True)
+    vectors = np.rint(reduced[used] * np.iinfo(np.int8).max).astype(np.int8)
+    state = {"words": words, "rows": rows.astype(np.uint16), "vectors": vectors}
+    save_state(state, vocabulary.VECTOR_TABLE)
+
+
+def _trained_model(treebank: Path, nouns: Path) -> BestModel:
+    found = DenotationTask().find_candidates(read_corpus(treebank, "es"), Resources(nouns=nouns))
+    # In a fixed order, so that a folder and an archive give the same weights.
+    items = sorted((item for item in found if item.label), key=lambda item: item.example.id)
+    if not items:
+        raise InputError("none of its nouns has a label in the noun lexicon", treebank.name)
+    return BestModel().fit([item.example for item in items], [item.label for item in items])
+
+
+def _write_table(path: Path, columns: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> None:
+    lines = ["\t".join(row) + "\n" for row in (columns, *sorted(rows))]
+    path.write_text("".join(lines), encoding="utf-8", newline="")
