@@ -22,10 +22,10 @@ def read_text(member: Member, language: str) -> Iterator[Sentence]:
 
 
 def read_documents(member: Member, language: str) -> Iterator[Sentence]:
-    return parse(_documents(member), language)
+    return parse(documents(member), language)
 
 
-def _documents(member: Member) -> Iterator[tuple[str, str]]:
+def documents(member: Member) -> Iterator[tuple[str, str]]:
     for line, record in read_records(member):
         fields = {key.strip().casefold(): value for key, value in record.items()}
         text = next((fields[key] for key in TEXT_KEYS if key in fields), None)
