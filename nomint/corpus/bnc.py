@@ -19,14 +19,15 @@ def read_bnc(member: Member) -> Iterator[Sentence]:
         document = text.get(XML_ID) or member.stem
         for unit in text.iter("s"):
             sentence = _sentence(unit, member.name)
-            if sentence.tokens:
+            if unit.find(".//w") is not None and sentence.tokens:
                 sentence.id = f"{document}-{unit.get('n')}" if unit.get("n") else ""
                 sentence.document = document
                 yield sentence
 
 
 def _sentence(unit: Any, file: str) -> Sentence:
-    tokens, spaces = [], []
+    tokens: list[Token] = []
+    spaces: list[bool] = []
     for word in unit.iter("w", "c", "gap"):
         written, tag = word.text or "", word.get("c5")
         if word.tag == "gap":

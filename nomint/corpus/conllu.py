@@ -48,6 +48,8 @@ def read_conllu(member: Member) -> Iterator[Sentence]:
         if sentence.tokens:
             check_length(0, len(sentence.text), member.name, line)
             yield sentence
+        elif sentence.text:
+            raise InputError("the sentence has a text but no words", member.name, line)
         line += len(rows)
 
 
@@ -82,6 +84,8 @@ def _read_rows(sentence: Sentence, rows: list[str], file: str, line: int) -> Non
             if cause := _read_extra_row(sentence, row, ranges):
                 raise fault(cause, row)
             continue
+        if not form:
+            raise fault("the word has no form", row)
         governor = HEADS.get(head, -1)
         if governor is not None:
             if governor < 0 or governor == len(tokens):
@@ -121,6 +125,8 @@ def _read_extra_row(sentence: Sentence, row: str, ranges: Ranges) -> str:
     columns, words = row.split("\t"), len(sentence.tokens)
     if words == limits.SENTENCE_TOKENS:
         return f"there are more words than the limit of {limits.SENTENCE_TOKENS:,}"
+    if not columns[1]:
+        return "the word has no form"
     if match := RANGE.fullmatch(columns[0]):
         first, last = int(match[1]), int(match[2])
         if first != words + 1 or last <= first or any(stop > words for stop, _ in ranges.values()):
@@ -167,7 +173,7 @@ def _align(tokens: list[Token], text: str) -> bool:
             return False
         token.start = position
         token.end = position = position + len(token.form)
-    return position <= len(text)
+    return True
 
 
 def format_sentence(sentence: Sentence) -> str:

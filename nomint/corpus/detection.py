@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from nomint.corpus.files import Member, is_workbook
 from nomint.corpus.jsonl import JSON_START
@@ -9,7 +10,9 @@ from nomint.corpus.raw import TEXT_KEYS
 from nomint.corpus.text import opening
 from nomint.corpus.vertical import find_layout
 from nomint.errors import InputError
+from nomint.tables.delimited import SEPARATORS
 from nomint.tables.items import names_items
+from nomint.tables.reading import HEADER_ROWS
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ XML_ROOT = re.compile(r"\s*+(?:(?:<\?.*?\?>|<!--.*?-->|<![^>]*>|\]>)\s*+)*+<([\w
 PENN_START = re.compile(r"(?:\s*+(?:\*x\*|[#%;])[^\n]*+)*+\s*+\(\s*(?:[A-Z][-\w=$]*\s*)?\(")
 NOMLEX_START = re.compile(r"(?:\s*+;[^\n]*+)*+\s*+\(NOM\w*\s+:", re.IGNORECASE)
 TABLE_EXTENSIONS = ("csv", "tsv", "xlsx", "jsonl", "json")
-JSON_KEY = re.compile(r'"([^"\\\n]{1,40})"\s*:')
+JSON_PIECE = re.compile(r'"((?:[^"\\]++|\\.)*+)"?(\s*:)?|[{}]')
 
 
 def member_format(member: Member) -> Format | None:
@@ -55,7 +58,7 @@ def member_format(member: Member) -> Format | None:
     if member.extension == "conllu" or CONLLU_START.match(text) or CONLLU_COMMENT.match(text):
         return TAGGED_CONLLU if UNPARSED_WORD.search(text) else CONLLU
     if JSON_START.match(text):
-        keys = JSON_KEY.findall(text.lstrip().partition("\n")[0])
+        keys = _top_level_keys(text.lstrip().partition("\n")[0])
         has_text = any(key.strip().casefold() in TEXT_KEYS for key in keys)
         return DOCUMENTS if has_text and not names_items(keys) else ITEMS
     if NOMLEX_START.match(text):
@@ -66,7 +69,7 @@ def member_format(member: Member) -> Format | None:
     if root and (known := _xml_format(root[1], root[2])):
         return known
     top = [line for line in text.split("\n", 600)[:600] if line.strip()]
-    if not root and any(names_items(re.split("[\t,;|]", line[:2000])) for line in top[:30]):
+    if not root and _has_items_header(top):
         return ITEMS
     if find_layout(top[:-1] or top) or member.extension in ("vrt", "vert"):
         return VERTICAL
@@ -74,6 +77,25 @@ def member_format(member: Member) -> Format | None:
         raise InputError(f"XML that opens with <{root[1]}> is not AnCora or the BNC", member.name)
     tabbed = sum("\t" in line.strip() for line in top) > 0.9 * len(top)
     return ITEMS if tabbed or member.extension in TABLE_EXTENSIONS else TEXT
+
+
+def _top_level_keys(line: str) -> list[str]:
+    """The keys of a JSON object, of which only the start may be at hand."""
+    keys, depth = [], 0
+    for piece in JSON_PIECE.finditer(line):
+        depth += (piece[0] == "{") - (piece[0] == "}")
+        if piece[2] and depth == 1:
+            keys.append(piece[1])
+    return keys
+
+
+def _has_items_header(top: list[str]) -> bool:
+    for line, following in pairwise(top[:HEADER_ROWS]):
+        for separator in SEPARATORS:
+            continues = separator in following or line.strip().isalpha()
+            if continues and names_items(line[:2000].split(separator)):
+                return True
+    return False
 
 
 def _xml_format(root: str, attributes: str) -> Format | None:

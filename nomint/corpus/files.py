@@ -9,7 +9,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
@@ -37,8 +37,8 @@ DAMAGE = (
 # What travels with a corpus and is no part of it.
 NOT_DATA = re.compile(
     r"(^|/)(\.[^./]|__MACOSX/|~\$)"
-    r"|(^|/)(readme|leeme|ll?icen[cs](e|ia)|copying|copyright|changelog|contributing|citation)"
-    r"([-_.][^/]*)?$"
+    r"|(^|/)(readme|leeme|(?-i:LICEN[CS]E))([-_.][^/]*)?$"
+    r"|(^|/)(ll?icen[cs](e|ia)|copying|copyright|changelog|citation)(\.txt|\.cff)?$"
     r"|(^|/)(thumbs\.db|desktop\.ini|stats\.xml|bnchdr\.xml|eval\.log)$"
     r"|\.(md|html?|pdf|dtd|xsd|xsl|rng|rnc|css|png|jpe?g|py|sh)$",
     re.IGNORECASE,
@@ -137,6 +137,17 @@ def _allowance(packed_bytes: int) -> int:
     return min(expanded, limits.UNPACKED_BYTES)
 
 
+def _check_expansion(name: str, opening: Any) -> None:
+    """Refuse at once a file whose first block is too much, before a slower reader meets it."""
+    size = 0
+    # The block ends in mid-stream. Real damage is reported when the file is read.
+    with suppress(*DAMAGE):
+        while data := opening.read(BUFFER_BYTES):
+            size += len(data)
+            if size > _allowance(BUFFER_BYTES):
+                raise too_large(name, _allowance(BUFFER_BYTES))
+
+
 class _Layer(io.RawIOBase):
     """One layer of unpacking, which reports each read and words its failures."""
 
@@ -180,6 +191,7 @@ class _Unpacker:
         head = member.head()
         for signature, decompress in DECOMPRESSORS.items():
             if re.match(signature, head):
+                _check_expansion(name, decompress(io.BytesIO(head)))
                 yield from self.unpack(name, decompress(member.stream), depth + 1)
                 return
         if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):

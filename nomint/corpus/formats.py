@@ -38,7 +38,7 @@ def detect_format(path: Path | str) -> Format:
             return found
         lexicon = lexicon or found
     if lexicon is None:
-        raise InputError("it is empty", Path(path).name)
+        raise InputError("it holds no corpus, table or lexicon", Path(path).name)
     return lexicon
 
 
@@ -130,8 +130,9 @@ class _Names:
             self.documents[document] = 1
             prefix = ""
             for number, sentence in enumerate(run, 1):
-                if number == 1 and sentence.id:
-                    prefix = f"{document}-" if sentence.id in self.opening_ids else ""
+                if sentence.id in self.opening_ids:  # the numbering starts again
+                    prefix = f"{document}-" if number == 1 else f"{document}-{number}-"
+                elif number == 1 and sentence.id:
                     self.opening_ids.add(sentence.id)
                 sentence.id = prefix + sentence.id if sentence.id else f"{document}-{number}"
                 sentence.document = document

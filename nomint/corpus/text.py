@@ -37,7 +37,8 @@ def opening(member: Member) -> str:
 
 
 def composed(text: str) -> str:
-    return normalize("NFC", text)
+    """Also drops NUL, which JSON and XLSX can escape and PostgreSQL cannot store."""
+    return normalize("NFC", text.replace("\0", ""))
 
 
 def _split(block: str) -> list[str]:

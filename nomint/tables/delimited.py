@@ -15,6 +15,8 @@ Row = tuple[int, list[str]]
 
 SEPARATORS = "\t,;|"
 QUOTED = re.compile(r'"[^"]*(?:""[^"]*)*"')
+# The sample that this is used on may end inside a cell.
+QUOTED_CELL = re.compile(r'(?<![^\t\r\n])"(?:[^"]|"")*+(?:"(?![^\t\r\n])|\Z)')
 
 csv.field_size_limit(limits.LINE_CHARACTERS)
 
@@ -44,12 +46,7 @@ def _tabbed_rows(lines: Iterable[str], sample: list[str], file: str) -> Iterator
     """Spreadsheets quote TSV as they do CSV, while scripts leave quotation marks as plain text."""
     tabs = Counter(line.count("\t") for line in sample if "\t" in line)
     usual_tabs = max(tabs, key=tabs.__getitem__, default=0)
-    bare = any(
-        '"' in cell and not cell.startswith('"')
-        for line, following in pairwise([*sample, ""])
-        if '"' in line and line.count("\t") == usual_tabs
-        for cell in line.split("\t")[1:]
-    )
+    bare = '"' in QUOTED_CELL.sub("", "".join(sample))
     numbered = enumerate(pairwise(chain(lines, [""])), 1)
     for number, (line, following) in numbered:
         cells = line.rstrip("\r\n").split("\t")

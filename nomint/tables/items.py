@@ -9,10 +9,10 @@ from nomint.corpus.files import Member, OnProgress, members
 from nomint.corpus.jsonl import is_json
 from nomint.corpus.model import Sentence
 from nomint.corpus.spacing import check_length
-from nomint.corpus.text import composed
 from nomint.errors import InputError
 from nomint.examples import Candidate, Example
 from nomint.tables.reading import (
+    HEADER_ROWS,
     Table,
     header_key,
     member_rows,
@@ -21,6 +21,7 @@ from nomint.tables.reading import (
     tidy,
     under_header,
 )
+from nomint.tables.spans import tidied_span
 from nomint.task import Task
 
 ITEM_COLUMNS = (
@@ -30,7 +31,6 @@ ITEM_COLUMNS = (
 SYNONYMS = {
     "id": ("item", "item id"),
     "document": ("doc", "doc id", "document id", "documento"),
-    "side": ("split",),
     "modifier": ("mod", "modifier lemma", "noun 1", "n1", "word 1", "w1"),
     "head": (
         *("lemma", "noun", "head noun", "head lemma", "nominalization", "nominalisation"),
@@ -49,7 +49,7 @@ KNOWN_COLUMNS = (*ITEM_COLUMNS, "compound", *chain.from_iterable(SYNONYMS.values
 KNOWN_KEYS = frozenset(map(header_key, KNOWN_COLUMNS))
 HEAD_KEYS = frozenset(map(header_key, ("head", "compound", *SYNONYMS["head"])))
 
-TRATZ_RELATION = re.compile(r"[A-Z][A-Z0-9&_/+>-]{3,}")
+TRATZ_RELATION = re.compile(r"[A-Z][A-Z0-9&_/+>-]{2,}")
 TRATZ_LABELS = {"SUBJECT": "SUBJ", "OBJECTIVE": "OBJ"}
 SIDES = ("", "train", "test")
 
@@ -102,23 +102,29 @@ def items_table(member: Member) -> Table:
     if is_json(member):
         return member_table(member, KNOWN_COLUMNS)
     rows = member_rows(member, KNOWN_COLUMNS)
-    top = list(islice(rows, 30))
-    if top and all(len(cells) == 3 and _is_relation(cells[2]) for _, cells in top):
+    top = list(islice(rows, HEADER_ROWS))
+    if _is_tratz([cells for _, cells in top]):
         names = ["modifier", "head", "label"]
-        relabelled = (
-            (line, row | {"label": TRATZ_LABELS.get(row["label"].strip(), "OTHER")})
-            for line, row in named_rows(chain(top, rows), names, member.name)
-        )
-        if not any(cell.casefold() in KNOWN_COLUMNS for cell in top[0][1][2:]) or (
-            top[0][1][0].islower()
-        ):
-            records = ((line, row | {"source": "Tratz (2011)"}) for line, row in relabelled)
-            return Table(member.name, [*names, "source"], records)
+        records = named_rows(chain(top, rows), names, member.name)
+        return Table(member.name, [*names, "source"], ((n, _from_tratz(row)) for n, row in records))
     return under_header(chain(top, rows), KNOWN_COLUMNS, member.name)
 
 
-def _is_relation(cell: str) -> bool:
-    return bool(TRATZ_RELATION.fullmatch(cell.strip())) and cell.strip() != "SUBJ"
+def _is_tratz(top: list[list[str]]) -> bool:
+    """Tratz's file has no header, only rows of word, word, RELATION."""
+    return (
+        bool(top)
+        and all(len(cells) == 3 and TRATZ_RELATION.fullmatch(cells[2].strip()) for cells in top)
+        and any(cells[2].strip() not in ("SUBJ", "OBJ", "OTHER") for cells in top)
+        and header_key(top[0][2]) not in KNOWN_KEYS
+    )
+
+
+def _from_tratz(row: dict[str, str]) -> dict[str, str]:
+    relation = row["label"].strip()
+    if relation in ("SUBJ", "OBJ") or not TRATZ_RELATION.fullmatch(relation):
+        return row | {"source": ""}
+    return row | {"label": TRATZ_LABELS.get(relation, "OTHER"), "source": "Tratz (2011)"}
 
 
 def _columns(table: Table, task: Task) -> dict[str, str]:
@@ -156,7 +162,7 @@ def _candidate(row: dict[str, str], task: Task) -> Candidate:
     if not head or (task.needs_modifier and not modifier):
         raise InputError(f"the {'modifier' if head else 'head'} is empty")
     check_length(0, max(len(text), *map(len, row.values())), "", None)
-    start, end = _span(text, cell("start", ""), cell("end", ""))
+    start, end = tidied_span(text, cell("start", ""), cell("end", ""))
     document = cell("document", "")
     text = tidy(text)
     example = Example(
@@ -186,28 +192,3 @@ def _label(typed: str, typed_detail: str, task: Task) -> tuple[str, str]:
         allowed = ", ".join(label.details) or label.flag or "none"
         raise InputError(f"“{typed_detail}” is not a detail of {label.name}, which takes {allowed}")
     return label.name, detail
-
-
-def _span(text: str, typed_start: str, typed_end: str) -> tuple[int, int]:
-    """Offsets into the text as saved, moved to where they fall once it is tidied."""
-    if not typed_start and not typed_end:
-        return 0, 0
-    start, end = _offset(typed_start, "start"), _offset(typed_end, "end")
-    if start == end == 0:
-        return 0, 0
-    if not start < end <= len(text) or text[start:end].isspace():
-        raise InputError(
-            f"{start} to {end} is not a span of the sentence, which has {len(text)} characters"
-        )
-    marked = text[start:end]
-    start += len(marked) - len(marked.lstrip())
-    before = len(composed(text[:start].lstrip()))
-    return before, before + len(tidy(marked))
-
-
-def _offset(typed: str, name: str) -> int:
-    # pandas writes whole numbers as 6.0 in a column that has gaps.
-    digits = typed.removesuffix(".0")
-    if not digits.isdecimal() or len(digits) > 9:
-        raise InputError(f"the {name} offset is “{typed}”, which is not a whole number")
-    return int(digits)

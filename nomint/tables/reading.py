@@ -1,21 +1,19 @@
 """Read CSV, TSV, workbooks and JSON Lines as one kind of table."""
 
-import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, time
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 from nomint.corpus.files import Member, OnProgress, is_workbook, members
 from nomint.corpus.jsonl import is_json, read_records
 from nomint.corpus.text import composed, verbatim_lines
 from nomint.errors import InputError
 from nomint.tables.delimited import SEPARATORS, Row, split_rows
+from nomint.tables.workbook import as_text, read_sheets
 
 HEADER_ROWS = 30
 """How many filled rows are searched for the header."""
@@ -120,7 +118,7 @@ def named_rows(rows: Iterable[Row], names: list[str], file: str) -> Iterator[Rec
 
 
 def tidy(cell: str) -> str:
-    return composed(cell.strip())
+    return composed(cell).strip()
 
 
 def header_key(header: str) -> str:
@@ -182,29 +180,13 @@ def _delimited_rows(member: Member, known: dict[str, str]) -> Iterator[Row]:
 
 
 def _workbook_rows(member: Member, known: dict[str, str]) -> Iterator[Row]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(member.read_whole()))
-        sheets = [
-            workbook.get_sheet_by_name(sheet.name)
-            for sheet in workbook.sheets_metadata
-            if sheet.visible == SheetVisibleEnum.Visible
-        ]
-    except CalamineError as error:
-        raise InputError(f"it is not a readable workbook ({error})", member.name) from error
-    fits = [(_fit(_sheet_rows(sheet), known)[0], sheet) for sheet in sheets if sheet.start]
-    most = max((fit for fit, _ in fits), default=0)
-    best = [sheet for fit, sheet in fits if fit == most]
+    sheets = read_sheets(member)
+    fits = {name: _fit(rows(), known)[0] for name, rows in sheets.items()}
+    best = [name for name, fit in fits.items() if fit == max(fits.values())]
     if len(best) > 1:
-        names = " and ".join(f"“{sheet.name}”" for sheet in best)
+        names = " and ".join(f"“{name}”" for name in best)
         raise InputError(f"sheets {names} could each be the table. Keep one", member.name)
-    return _sheet_rows(best[0]) if best else iter(())
-
-
-def _sheet_rows(sheet: Any) -> Iterator[Row]:
-    for line, cells in enumerate(sheet.iter_rows(), 1):
-        yield line, [cell if type(cell) is str else _as_text(cell) for cell in cells]
+    return sheets[best[0]]() if best else iter(())
 
 
 def _json_table(member: Member, known_columns: Collection[str]) -> Table:
@@ -219,17 +201,7 @@ def _json_table(member: Member, known_columns: Collection[str]) -> Table:
             row = blank.copy()
             for key, value in record.items():
                 name = names.get(key) or known.get(header_key(key), tidy(key))
-                row[name] = value if type(value) is str else _as_text(value)
+                row[name] = value if type(value) is str else as_text(value)
             yield line, row
 
     return Table(member.name, list(blank), rows())
-
-
-def _as_text(value: Any) -> str:
-    if isinstance(value, list) and len(value) < 2:
-        value = value[0] if value else None
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    if isinstance(value, datetime | time):
-        return value.isoformat()
-    return "" if value is None else str(value)

@@ -12,22 +12,14 @@ class Command(NomintCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("corpus", type=Path, help="a file, folder or archive")
         parser.add_argument(
-            "-o", "--output", type=Path, help="gzipped if it ends in .gz (default: standard output)"
+            "-o", "--output", type=Path, required=True, help="gzipped if it ends in .gz"
         )
         parser.add_argument("--language", choices=PARSER_MODELS, default="en")
-        parser.add_argument("--json", action="store_true", help="print the totals (needs -o)")
+        parser.add_argument("--json", action="store_true", help="print the totals")
 
-    def handle(self, corpus: Path, output: Path | None, language: str, **options: Any) -> None:
-        from nomint.corpus.conllu import write_conllu
+    def handle(self, corpus: Path, output: Path, language: str, **options: Any) -> None:
         from nomint.corpus.conversion import convert
-        from nomint.corpus.formats import read_corpus
-        from nomint.errors import InputError
 
-        if output is None:
-            if options["json"]:
-                raise InputError("--json needs -o, since the corpus would go to standard output")
-            write_conllu(read_corpus(corpus, language), self.stdout)
-            return
         self.tenths = 0
         totals = convert(corpus, output, language, self.show_progress)
         if options["json"]:
