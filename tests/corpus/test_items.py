@@ -15,6 +15,11 @@ from nomint.tasks import TASKS
 from tests.corpus.helpers import save
 from tests.outside import shared_data
 
+SPANISH_ITEMS = """id,document,side,head,sentence,next,label,detail,source
+007,NA,test,acuerdo,"- De acuerdo, dijo.",=1+1,lexicalized,adverbial,model-labelled
+008,NA,train,aprobación,La aprobación llegó.,,,,
+"""
+
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
@@ -113,7 +118,8 @@ def test_a_bad_table_names_line_and_cause(folder, content, message):
 @pytest.mark.parametrize("name", TASKS)
 def test_an_export_imports_back_unchanged(folder, name, format):
     task = TASKS[name]
-    rows = [item_row(each) for each in read_candidates(task.sample, task, Resources())]
+    source = task.sample if name == "compounds" else save(folder, "source.csv", SPANISH_ITEMS)
+    rows = [item_row(each) for each in read_candidates(source, task, Resources())]
     stream = io.BytesIO()
     write_table(ITEM_COLUMNS, rows, format, stream)
     back = read_candidates(save(folder, f"export.{format}", stream.getvalue()), task, Resources())
