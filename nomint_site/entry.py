@@ -1,5 +1,6 @@
 """The `nomint` command."""
 
+import io
 import os
 import pkgutil
 import sys
@@ -43,6 +44,9 @@ def overview() -> str:
 
 
 def main() -> None:
+    # Results are UTF-8 whatever the locale, like the files that Nomint writes.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     arguments = sys.argv[1:] or ["help"]
     if arguments[0] in ("help", "--help", "-h") and len(arguments) == 1:
         print(overview())

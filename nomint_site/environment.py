@@ -1,10 +1,12 @@
 """Reading settings from the environment. A malformed value stops the start."""
 
+import json
 import os
 import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -21,6 +23,20 @@ def whole_number(name: str, default: int, least: int = 1) -> int:
     if not value.isdecimal() or int(value) < least:
         raise ImproperlyConfigured(f"{name} must be a whole number from {least}, not {value!r}")
     return int(value)
+
+
+def url(name: str, *schemes: str) -> str:
+    value = os.environ.get(name, "")
+    if value and value.partition("://")[0] not in schemes:
+        raise ImproperlyConfigured(f"{name} must start with {schemes[0]}://")
+    return value
+
+
+def json_object(name: str) -> dict[str, Any]:
+    with suppress(ValueError):
+        if isinstance(value := json.loads(os.environ.get(name) or "{}"), dict):
+            return value
+    raise ImproperlyConfigured(f"{name} must be a JSON object")
 
 
 def secret_key(path: Path) -> str:

@@ -1,6 +1,5 @@
 """Settings. docs/deployment.md lists the environment variables that change them."""
 
-import json
 import os
 from datetime import timedelta
 from pathlib import Path
@@ -11,7 +10,7 @@ import dj_database_url
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
-from nomint_site.environment import flag, secret_key, whole_number
+from nomint_site.environment import flag, json_object, secret_key, url, whole_number
 
 HOME = Path(os.environ.get("NOMINT_HOME") or platformdirs.user_data_dir("nomint"))
 HOME = HOME.expanduser().resolve()
@@ -76,10 +75,8 @@ TEMPLATES = [
 # Database
 
 _database: dict[str, Any]
-if os.environ.get("DATABASE_URL"):
-    _database = {**dj_database_url.config(), "CONN_HEALTH_CHECKS": True}
-    if _database["ENGINE"] != "django.db.backends.postgresql":
-        raise ImproperlyConfigured("DATABASE_URL must start with postgresql://")
+if _database_url := url("DATABASE_URL", "postgresql", "postgres"):
+    _database = {**dj_database_url.parse(_database_url), "CONN_HEALTH_CHECKS": True}
 else:
     _database = {
         "ENGINE": "nomint_site.sqlite",
@@ -98,7 +95,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Jobs
 
-REDIS_URL = os.environ.get("REDIS_URL", "")
+REDIS_URL = url("REDIS_URL", "redis", "rediss", "redis+socket")
 JOB_LEASE = timedelta(seconds=whole_number("NOMINT_LEASE_SECONDS", 30))
 
 # Files
@@ -115,18 +112,18 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
 STORAGES = {
-    "default": json.loads(os.environ.get("NOMINT_STORAGE") or "null")
+    "default": json_object("NOMINT_STORAGE")
     or {"BACKEND": "django.core.files.storage.FileSystemStorage"},
     "staticfiles": {"BACKEND": "whitenoise.storage.CompressedStaticFilesStorage"},
 }
 
 # Where the site is reached
 
-SITE_URL = os.environ.get("NOMINT_URL", "").rstrip("/")
+SITE_URL = url("NOMINT_URL", "https", "http").rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if SITE_URL:
     _address = urlsplit(SITE_URL)
-    if _address.scheme not in ("http", "https") or not _address.hostname or _address.path:
+    if not _address.hostname or _address.path:
         raise ImproperlyConfigured("NOMINT_URL must look like https://nomint.example.org")
     ALLOWED_HOSTS.append(f"[{_address.hostname}]" if "[" in SITE_URL else _address.hostname)
     CSRF_TRUSTED_ORIGINS = [SITE_URL]

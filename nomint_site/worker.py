@@ -34,13 +34,19 @@ class WorkerProcess:
         self.broker_answers = True
         self.next_beat = 0.0
         self.fell_idle = threading.Event()
-        self.task = app.task(name="nomint.run_job")(lambda job_id: self.run_job(job_id))
+
+        @app.task(name="nomint.run_job", lazy=False)
+        def run_job(job_id: int) -> None:
+            self.run_job(job_id)
+
+        self.task = run_job
 
     def run(self) -> NoReturn:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: setattr(self, "stopping", True))
-        threading.Thread(target=self.consume, daemon=True).start()
-        while not self.stopping:
+        consumer = threading.Thread(target=self.consume, daemon=True)
+        consumer.start()
+        while consumer.is_alive() and not self.stopping:
             try:
                 self.tend()
             except DatabaseError as error:
@@ -54,7 +60,7 @@ class WorkerProcess:
                 attempt.release()
             Worker.objects.filter(name=self.name).delete()
         # The job may have hours to go. It has been handed back, and can commit nothing more.
-        os._exit(0)
+        os._exit(0 if self.stopping else 1)
 
     def consume(self) -> None:
         """Runs Celery whenever the broker is there. Its own retries back off for half a minute."""

@@ -23,7 +23,7 @@ def session_cookie(user):
     return client.cookies[settings.SESSION_COOKIE_NAME].value
 
 
-def wait_for_job(job, seconds=600):
+def wait_for_job(job, seconds=300):
     """Returns the job as it ended."""
     jobs = type(job).objects
     wait_until(lambda: not jobs.active().filter(pk=job.pk).exists(), job.title, seconds)
@@ -108,6 +108,10 @@ class Site:
 
     def start_worker(self, *flags):
         return self.launch("worker", *flags)
+
+    def workers(self):
+        """The site's own workers, which alone among its processes run at a lower priority."""
+        return [child for child in self.process.children() if child.nice() > self.process.nice()]
 
     def stop(self):
         self.process.terminate()

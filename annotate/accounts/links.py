@@ -34,7 +34,7 @@ def revoke(person: User | None) -> None:
 
 def usable_link(token: str) -> AccountLink | None:
     unexpired = AccountLink.objects.filter(expires_at__gt=timezone.now())
-    link = unexpired.filter(digest=_digest(token)).first()
+    link = unexpired.filter(digest=digest_of(token)).first()
     if link and (link.user.is_active if link.user else not admins().exists()):
         return link
     return None
@@ -53,13 +53,13 @@ def admins() -> QuerySet[User]:
     return User.objects.filter(is_superuser=True, is_active=True)
 
 
-def _digest(token: str) -> str:
+def digest_of(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
 def _new_path(person: User | None) -> str:
     token = secrets.token_hex(20)
     AccountLink.objects.create(
-        digest=_digest(token), user=person, expires_at=timezone.now() + LIFETIME
+        digest=digest_of(token), user=person, expires_at=timezone.now() + LIFETIME
     )
     return f"/{PREFIX}{token}/"

@@ -1,0 +1,73 @@
+import os
+import signal
+
+import pytest
+import requests
+
+from annotate.models import Job
+from nomint.errors import InputError
+from nomint_site.serving import listening_address
+from tests.live import is_alive, wait_for_job, wait_until
+from tests.servers import is_listening
+
+
+def wait_for_workers(site):
+    wait_until(lambda: site.health().json()["queues"] == ["bulk", "quick"], "both workers")
+
+
+def test_the_first_start(new_site, page):
+    site = new_site().start()
+    wait_for_workers(site)
+    assert site.health().status_code == 200
+
+    style = requests.get(f"{site.url}/static/nomint.css")
+    assert (style.status_code, style.headers["Content-Encoding"]) == (200, "gzip")
+    assert "Port" in site.command("serve", f"--port={site.port}", check=False).stderr
+
+    page.goto(site.admin_link)
+    page.get_by_label("Username").fill("admin")
+    page.get_by_label("Password", exact=True).fill("a long password")
+    page.get_by_label("Password confirmation").fill("a long password")
+    page.get_by_role("button", name="Create account").click()
+    page.get_by_role("link", name="People").click()
+
+    site.stop()
+    site.start(workers=False)
+    assert site.log.count("Create the admin") == 1
+    assert site.health().status_code == 503
+    page.reload()
+    assert page.get_by_role("heading").inner_text() == "People"
+    assert requests.get(
+        site.url + "/account/" + site.command("reset_link", "admin").stdout.split("/")[-2]
+    ).ok
+    assert "Traceback" not in site.log
+
+
+@pytest.mark.parametrize("way", ["Ctrl-C", "SIGTERM", "kill -9"])
+def test_nothing_outlives_the_site(site, way):
+    wait_for_workers(site)
+    children = site.process.children(recursive=True)
+    if way == "Ctrl-C":
+        os.killpg(site.process.pid, signal.SIGINT)
+    else:
+        site.process.send_signal(signal.SIGTERM if way == "SIGTERM" else signal.SIGKILL)
+    assert site.process.wait(60) == (-signal.SIGKILL if way == "kill -9" else 0)
+    wait_until(lambda: not any(map(is_alive, children)), "the children to end")
+    assert not is_listening(site.port)
+    assert "Traceback" not in site.log
+
+
+def test_dead_workers_are_replaced(site):
+    wait_for_workers(site)
+    for worker in site.workers():
+        worker.kill()
+    for queue in ("quick", "bulk"):
+        job = Job.objects.create(kind="from the future", title="Unknown", queue=queue)
+        assert "same version" in wait_for_job(job).error
+
+
+def test_other_machines_are_let_in_only_on_request(settings):
+    with pytest.raises(InputError, match="--public"):
+        listening_address("0.0.0.0", 8000, public=False)
+    with pytest.raises(InputError, match="NOMINT_URL"):
+        listening_address("0.0.0.0", 8000, public=True)
