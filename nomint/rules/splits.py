@@ -123,5 +123,5 @@ class Splitter:
         best = winners[winners.searchsorted(starts)]
         # Quinlan (1996) charges a numeric split for naming one threshold among many.
         net_gain = gain[best] - np.log2(np.maximum(np.add.reduceat(allowed, starts), 1))
-        cuts = ranks.take(ends[best, None] + [0, 1], mode="clip")
+        cuts = ranks.take(ends[best, None] + np.arange(2), mode="clip")
         return Scores(net_gain > ROUNDING, net_gain, split_information[best]), cuts, below[:, best]

@@ -1,0 +1,92 @@
+"""PART and RIPPER against Weka's PART and JRip: accuracy on the same folds, and training time."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from benchmarks.weka import Fold, Outcome, mean, run_nomint, run_weka
+from nomint.compounds.knowledge import Knowledge
+from nomint.compounds.smoothers import SMOOTHER_TITLES
+from nomint.compounds.task import CompoundsTask
+from nomint.denotation.paper_models import PaperModel
+from nomint.denotation.task import DenotationTask
+from nomint.evaluation.labelled import read_labelled
+from nomint.evaluation.splits import folds
+from nomint.rules.base import RuleListClassifier
+from nomint.rules.part import PartClassifier
+from nomint.rules.ripper import RipperClassifier
+from nomint.rules.vocabulary import Vocabulary
+from nomint.task import Resources
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+FOLDS = 5
+
+
+class Dataset(NamedTuple):
+    X: Any
+    labels: Sequence[str]
+    groups: Sequence[str]
+    categorical: Sequence[int] = ()
+
+
+def ancora(data: Path) -> Dataset:
+    """The features of `lemma-both`."""
+    task, folder = DenotationTask(), data / "spanish"
+    nouns, verbs = folder / "ancora-noun-es.tar.gz", folder / "ancora-verb-es.tar.gz"
+    resources = Resources(nouns=nouns, verbs=verbs)
+    examples, labels, _ = read_labelled(folder / "ancora-2.0.tar.gz", task, resources)
+    rows = PaperModel(nouns, verbs).features(examples)
+    vocabulary, groups = Vocabulary.of(rows), list(map(task.group, examples))
+    return Dataset(vocabulary.matrix(rows), labels, groups, vocabulary.categorical_columns)
+
+
+def tratz(data: Path) -> Dataset:
+    """The five smoothers' scores."""
+    task = CompoundsTask()
+    examples, labels, _ = read_labelled(data / "english" / "tratz_60_40.tsv", task, Resources())
+    scores = Knowledge().scores(examples, list(SMOOTHER_TITLES))
+    return Dataset(scores, labels, list(map(task.group, examples)))
+
+
+def compare(learner: RuleListClassifier, dataset: Dataset, n_folds: int) -> tuple[Outcome, Outcome]:
+    """Nomint's and Weka's means over the first `n_folds` of the five folds."""
+    learner.set_params(categorical_features=dataset.categorical)
+    fold_of = np.array(folds(dataset.groups, FOLDS, seed=0))
+    chosen = [Fold(dataset.X, np.array(dataset.labels), fold_of == at) for at in range(n_folds)]
+    return (
+        mean([run_nomint(learner, fold) for fold in chosen]),
+        mean([run_weka(learner, fold) for fold in chosen]),
+    )
+
+
+def ratios(data: Path = DATA, n_folds: int = 1) -> dict[str, float]:
+    """Weka's training time over ours. RIPPER's is the lower of its two."""
+    spanish, english = ancora(data), tratz(data)
+    found: dict[str, float] = {}
+    for name, learner, title, dataset in (
+        ("part", PartClassifier(), "AnCora", spanish),
+        ("ripper", RipperClassifier(), "AnCora", spanish),
+        ("ripper", RipperClassifier(), "Tratz", english),
+    ):
+        ours, theirs = compare(learner, dataset, n_folds)
+        print(f"{name} on {title}: {dataset.X.shape[0]:,} rows, {dataset.X.shape[1]} features")
+        for who, (accuracy, rules, seconds) in (("Nomint", ours), ("Weka", theirs)):
+            print(f"  {who:6} {accuracy:7.2%} {rules:6.1f} rules {seconds:8.3f} s", flush=True)
+        found[name] = min(found.get(name, np.inf), theirs.seconds / ours.seconds)
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=DATA)
+    parser.add_argument("--folds", type=int, choices=range(1, FOLDS + 1), default=FOLDS)
+    options = parser.parse_args()
+    for name, ratio in ratios(options.data, options.folds).items():
+        print(f"{name}: {ratio:.1f}x")
+
+
+if __name__ == "__main__":
+    main()
