@@ -40,13 +40,16 @@ class DawidSkene:
 
 
 def dawid_skene(ratings: Ratings) -> DawidSkene | None:
-    """Fit by expectation-maximisation from the vote shares. None if no item has two votes."""
+    """Fit by expectation-maximisation, starting from the vote shares.
+
+    None unless three judges share items: with two, the votes cannot say which one erred.
+    """
     votes = ratings.counts.sum(axis=1)
     shared = votes > 1
-    if not shared.any():
-        return None
     # A lone vote says nothing of who is right.
     ratings = ratings.where(shared[ratings.item])
+    if np.count_nonzero(np.bincount(ratings.judge)) < 3:
+        return None
     beliefs = ratings.counts / np.maximum(votes, 1)[:, None]
     model = _most_likely(ratings, beliefs, beliefs[shared].sum(axis=0))
     for _ in range(MAX_ROUNDS):

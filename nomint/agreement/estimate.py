@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 TAIL = 0.025
+USUAL_WIDTH = 0.1
 NARROWEST = 0.001
 # Below this a standard error is rounding noise: every item contributed the same.
 NO_SPREAD = 1e-7

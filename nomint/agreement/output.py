@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from nomint.agreement.estimate import Estimate, items_needed
-from nomint.agreement.summary import COEFFICIENTS, Summary, verdict
+from nomint.agreement.readings import READINGS, verdict
+from nomint.agreement.summary import Summary
 
 MOST_ROWS = 15
 UNDEFINED = "–"
@@ -83,7 +84,7 @@ def _overall(summary: Summary, width: float) -> Iterator[str]:
     yield from _aligned(
         ["", "Value", "95% interval", "Method"],
         [
-            [COEFFICIENTS[name].title, *_cells(estimate), estimate.reason or estimate.method]
+            [READINGS[name].title, *_cells(estimate), estimate.reason or estimate.method]
             for name, estimate in summary.coefficients.items()
         ],
     )

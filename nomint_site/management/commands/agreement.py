@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from nomint.agreement.estimate import NARROWEST, USUAL_WIDTH
 from nomint.errors import InputError
 from nomint_site.management.base import NomintCommand
 
@@ -28,13 +29,12 @@ class Command(NomintCommand):
         parser.add_argument(
             "--width",
             type=float,
-            default=0.1,
-            help="say how many more items would narrow K's interval to this (default 0.1)",
+            default=USUAL_WIDTH,
+            help="say how many more items would narrow K's interval to this (default %(default)s)",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
         from nomint.agreement.dawid_skene import dawid_skene
-        from nomint.agreement.estimate import NARROWEST
         from nomint.agreement.output import as_json, as_text
         from nomint.agreement.summary import summarise
         from nomint.agreement.votes import read_vote_table

@@ -1,0 +1,161 @@
+"""The agreement dashboard, one pair of judges, and importing labels made elsewhere."""
+
+from pathlib import PurePath
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from annotate.access import require_member
+from annotate.agreement import charts
+from annotate.agreement.figures import Figures, RoundAgreement, StudyAgreement, study_agreement
+from annotate.agreement.forms import ImportForm, WidthForm
+from annotate.blindness import reveal, visible
+from annotate.models import Judgment, Member, Role, Round
+from annotate.paging import number_in, page_of
+from nomint.agreement.estimate import USUAL_WIDTH, Estimate, items_needed
+from nomint.agreement.readings import READINGS, verdict
+from nomint.errors import InputError
+
+MOST_JUDGES_LISTED = 30
+
+
+@require_safe
+def dashboard(request: HttpRequest, study_id: int) -> HttpResponse:
+    member = require_member(request, study_id, Role.RESEARCHER)
+    agreement = study_agreement(member.study, viewer=member)
+    context: dict[str, Any] = {"member": member, "study": member.study, "agreement": agreement}
+    shown = _round_in(agreement, number_in(request, "round")) or agreement.latest
+    if shown:
+        figures = _scope(request, shown)
+        kappa = Estimate(**figures["coefficients"]["kappa"])
+        form = WidthForm({"width": request.GET.get("width", USUAL_WIDTH)})
+        context |= {
+            "shown": shown,
+            "figures": figures,
+            "is_all_items": figures is shown.all_items,
+            "kappa": kappa,
+            "verdict": verdict(kappa),
+            "coefficients": [
+                (reading, figures["coefficients"][name])
+                for name, reading in READINGS.items()
+                if name in figures["coefficients"]
+            ],
+            "width_form": form,
+            "needed": items_needed(kappa, form.cleaned_data["width"]) if form.is_valid() else None,
+            "pair_map": charts.pair_map(figures, agreement.judge_names),
+            "chart": charts.time_chart(figures["over_time"]),
+            "judges": _judge_rows(
+                figures, agreement.judge_names, request.GET.get("judges") == "all"
+            ),
+        }
+    return render(request, "agreement/dashboard.html", context)
+
+
+def _round_in(agreement: StudyAgreement, round_id: int) -> RoundAgreement | None:
+    return next((each for each in agreement.rounds if each.round.pk == round_id), None)
+
+
+def _scope(request: HttpRequest, shown: RoundAgreement) -> Figures:
+    return (
+        shown.all_items if shown.all_items and request.GET.get("items") == "all" else shown.figures
+    )
+
+
+def _judge_rows(figures: Figures, names: dict[int, str], is_whole: bool) -> list[Figures]:
+    """The least reliable come first, since a crowd's list is cut short."""
+    rows = [judge | {"name": names.get(judge["judge"], "")} for judge in figures["per_judge"]]
+    rows.sort(key=lambda judge: (judge["reliability"] or 1, judge["name"]))
+    return rows if is_whole else rows[:MOST_JUDGES_LISTED]
+
+
+@require_safe
+def pair(
+    request: HttpRequest, study_id: int, round_id: int, first_id: int, second_id: int
+) -> HttpResponse:
+    member = require_member(request, study_id, Role.RESEARCHER)
+    agreement = study_agreement(member.study, viewer=member)
+    shown = _round_in(agreement, round_id)
+    if shown is None:
+        raise Http404
+    figures = _scope(request, shown)
+    wanted = {first_id, second_id}
+    found = next((p for p in figures["pairs"] if {p["first"], p["second"]} == wanted), None)
+    if found is None:
+        raise Http404
+    context: dict[str, Any] = {
+        "member": member,
+        "study": member.study,
+        "round": shown.round,
+        "is_all_items": figures is shown.all_items,
+        "labels": figures["labels"],
+        "pair": found,
+        "first": agreement.judge_names[first_id],
+        "second": agreement.judge_names[second_id],
+    }
+    if counts := found["confusion"]:
+        if found["first"] != first_id:
+            counts = list(map(list, zip(*counts, strict=True)))
+        context["rows"] = charts.confusion_rows(figures["labels"], counts)
+
+    # Items are listed only when asked for, because to see their votes is to stop being blind.
+    said = request.GET.get("first"), request.GET.get("second")
+    is_cell = all(label in figures["labels"] for label in said)
+    if is_cell or "disagreements" in request.GET:
+        items = _labelled_by_both(member, shown.round, first_id, second_id)
+        if figures is not shown.all_items:
+            items = items.filter(is_random=True)
+        if is_cell:
+            items = items.filter(first_label=said[0], second_label=said[1])
+        else:
+            items = items.exclude(first_label=F("second_label"))
+        page = page_of(request, visible(member, items))
+        reveal(member, [item.pk for item in page.rows])
+        context |= {"page": page, "said": said if is_cell else None}
+    return render(request, "agreement/pair.html", context)
+
+
+def _labelled_by_both(
+    member: Member, round_: Round, first_id: int, second_id: int
+) -> QuerySet[Any]:
+    items: QuerySet[Any] = member.study.items.regular().select_related("occurrence")
+    for name, judge in (("first_label", first_id), ("second_label", second_id)):
+        vote = Judgment.objects.filter(
+            item=OuterRef("pk"), member=judge, round=round_, in_agreement=True
+        )
+        items = items.filter(Exists(vote)).annotate(**{name: Subquery(vote.values("label")[:1])})
+    return items
+
+
+@require_http_methods(["GET", "POST"])
+def import_labels(request: HttpRequest, study_id: int) -> HttpResponse:
+    member = require_member(request, study_id, Role.RESEARCHER)
+    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
+    if form.is_valid():
+        # Importing needs NumPy, which the site does not load at start.
+        from annotate.agreement.importing import start_import
+        from annotate.agreement.matching import Choices
+
+        fields = dict(form.cleaned_data)
+        upload, name, source = fields.pop("file"), fields.pop("name"), fields.pop("source")
+        name = name or PurePath(upload.name).stem[:100]
+        try:
+            return redirect(start_import(member, upload, name, source, Choices(**fields)))
+        except InputError as error:
+            form.add_error("file", str(error))
+    context = {"member": member, "study": member.study, "form": form}
+    return render(request, "agreement/import.html", context)
+
+
+@require_POST
+def remove_labels(request: HttpRequest, study_id: int, round_id: int) -> HttpResponse:
+    from annotate.agreement.importing import start_removal
+
+    member = require_member(request, study_id, Role.ADMIN)
+    round_ = get_object_or_404(member.study.rounds.exclude(source=""), pk=round_id, partial=None)
+    start_removal(member, round_)
+    messages.success(request, f"The imported labels “{round_.name}” were removed.")
+    return redirect("agreement", study_id)

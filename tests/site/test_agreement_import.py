@@ -1,0 +1,158 @@
+import pytest
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from annotate.agreement import importing
+from annotate.agreement.figures import study_agreement
+from annotate.jobs.running import Attempt, run_queued
+from annotate.models import Job, Judgment, Member, Occurrence, Study
+from annotate.studies.setup import change_settings, create_study
+from tests.outside import shared_data
+from tests.site.cast import join, label_all, make_study, owner_of, sync, user_named
+
+pytestmark = pytest.mark.django_db
+
+WIDE = "item,A,B\n1,subj,SUBJ\n2,SUBJ,OBJ\n3,SUBJ,obj\n4,OBJ,OBJ\n"
+
+
+def empty_study():
+    return create_study(user_named("owner"), name="Elsewhere", task_name="compounds")
+
+
+def upload(client, study, text, **fields):
+    client.force_login(user_named("owner"))
+    file = SimpleUploadedFile("pilot.csv", text.encode())
+    url = reverse("agreement_import", args=[study.pk])
+    return client.post(url, {"file": file, "source": "a spreadsheet", **fields})
+
+
+def imported(client, study, text, **fields):
+    response = upload(client, study, text, **fields)
+    assert response.status_code == 302, response.context["form"].errors
+    run_queued()
+    return client.get(response.url, follow=True)
+
+
+def contents():
+    rows = [model.objects.count() for model in (Judgment, Member, Occurrence)]
+    studies = [(s.item_count, s.slot_count, s.rounds.count()) for s in Study.objects.all()]
+    return rows, studies
+
+
+def test_votes_join_the_studys_items_and_are_nobodys_work(client):
+    study = make_study(4)
+    namesake = join(study, "A")
+    page = imported(client, study, WIDE)
+    assert page.context["kappa"].value == 0
+    assert page.context["figures"]["coefficients"]["cohen"]["value"] == pytest.approx(0.2)
+    assert "made by: a spreadsheet" in page.text
+    study.refresh_from_db()
+    assert (study.item_count, study.vote_count, study.gold_count) == (4, 0, 0)
+    assert not namesake.judgments.exists()
+    assert len(label_all(namesake)) == 4
+
+
+def test_items_are_found_by_their_words(client):
+    study = make_study(3)
+    imported(client, study, "compound,A,B\nnew observation,SUBJ,OBJ\n", add_items=True)
+    imported(client, study, "id,modifier,head,A,B\n1,thing2,observation,SUBJ,OBJ\n")
+    voted = Judgment.objects.values_list("item__occurrence__modifier", flat=True).distinct()
+    assert sorted(voted) == ["new", "thing2"]
+    assert len(label_all(join(study, "judge1"))) == 4
+
+
+def test_real_labels_in_another_scheme_go_into_an_empty_study(client):
+    study = empty_study()
+    page = imported(client, study, shared_data("agreement/real/blimp.csv").read_text())
+    kappa = page.context["kappa"]
+    assert (kappa.value, kappa.low, kappa.items) == pytest.approx(
+        (0.629833, 0.593923, 348), abs=1e-6
+    )
+    assert page.context["figures"]["labels"] == ["first", "second"]
+    assert page.context["judges"][0]["name"] == "w002"
+    assert len(page.context["pair_map"]) == 16
+
+
+def test_an_item_that_is_only_an_id_is_never_handed_to_a_judge(client):
+    study = empty_study()
+    imported(client, study, WIDE)
+    judge = join(study, "judge1")
+    assert sync(judge)["queue"] == []
+    change_settings(owner_of(study), judges_per_item=3)
+    run_queued()
+    assert sync(judge)["queue"] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "remedy"),
+    [
+        (WIDE + "5,OBJ,NA\n", "line 6: “NA” is not one of SUBJ", {"missing": "NA, -"}),
+        (WIDE + "5,OBJ,UNSURE\n", "line 6: “UNSURE” is not one of", {"own_labels": True}),
+        (WIDE + "99,OBJ,OBJ\n", "line 6: the study has no item “99”", {"add_items": True}),
+        (WIDE + "4,OBJ,SUBJ\n", "line 6: Judge “B” gave item “4” two different labels", None),
+    ],
+)
+def test_a_doubtful_table_is_refused_and_leaves_nothing(client, text, message, remedy):
+    study = make_study(5)
+    before = contents()
+    assert f"pilot.csv, {message}" in upload(client, study, text).text
+    assert contents() == before
+    if remedy:
+        assert imported(client, study, text, **remedy).context["kappa"].items >= 4
+
+
+def test_a_large_bad_file_fails_as_a_job_and_leaves_nothing(client, monkeypatch):
+    monkeypatch.setattr(importing, "MOST_BYTES_CHECKED_AT_ONCE", 0)
+    study = make_study(4)
+    before = contents()
+    assert "line 6: the study has no item" in imported(client, study, WIDE + "9,OBJ,OBJ\n").text
+    assert contents() == before
+    assert not default_storage.exists(Job.objects.get(kind="import_votes").arguments["file"])
+
+
+def test_an_import_that_died_half_way_is_hidden_and_then_done_once(client, monkeypatch):
+    study = empty_study()
+    upload(client, study, WIDE)
+    attempt = Attempt.claim(Job.objects.get(kind="import_votes").pk)
+    report = attempt.progress
+
+    def die_after_some_votes(*progress):
+        report(*progress)
+        if Judgment.objects.exists():
+            raise SystemExit
+
+    monkeypatch.setattr(importing, "BATCH_SIZE", 4)
+    monkeypatch.setattr(attempt, "progress", die_after_some_votes)
+    with pytest.raises(SystemExit):
+        attempt.run()
+    assert Judgment.objects.count() == 4
+    assert study_agreement(study).rounds == []
+    attempt.release()
+    run_queued()
+    assert study_agreement(study).latest.figures["votes"] == 8
+    assert contents() == ([8, 3, 4], [(4, 0, 2)])
+
+
+def test_removing_an_import_keeps_the_studys_own_judgments(client):
+    study = make_study(3)
+    label_all(join(study, "judge1"))
+    before = contents()
+    round_id = imported(client, study, WIDE, add_items=True).context["shown"].round.pk
+    own = reverse("agreement_remove", args=[study.pk, study.current_round().pk])
+    assert client.post(own).status_code == 404
+    client.post(reverse("agreement_remove", args=[study.pk, round_id]))
+    run_queued()
+    assert contents() == before
+    assert [each.round.source for each in study_agreement(study).rounds] == [""]
+
+
+def test_names_and_labels_stay_text(client):
+    text = "item,<i>A</i>,B\n<u>1</u>,<s>x,<s>x\n2,y&z,<s>x\n"
+    page = imported(client, empty_study(), text, source="<q>")
+    shown = page.context["shown"]
+    judges = [judge["judge"] for judge in shown.figures["per_judge"]]
+    url = reverse("agreement_pair", args=[shown.round.study_id, shown.round.pk, *judges])
+    pair = client.get(url, {"first": "<s>x", "second": "<s>x"})
+    assert "&lt;u&gt;1" in pair.text
+    assert not any(tag in page.text + pair.text for tag in ("<i>A", "<u>", "<s>", "<q>"))
