@@ -85,6 +85,11 @@ class Task(ABC):
         return [label.name for label in self.labels]
 
     @property
+    def flag(self) -> str:
+        """The detail that some of its labels may carry, if any."""
+        return next((label.flag for label in self.labels if label.flag), "")
+
+    @property
     def sample(self) -> Path:
         """A small parsed corpus with model-labelled reference labels."""
         return BUNDLED / "samples" / f"{self.name}.conllu"
@@ -123,6 +128,10 @@ class Task(ABC):
             candidate.label = self.label_named(noted).name
             candidate.detail = sentence.tokens[index].note(DETAIL_NOTE)
             candidate.source = sentence.tokens[index].note(SOURCE_NOTE)
+
+    def is_scored(self, example: Example) -> bool:
+        """False for a candidate that a fixed list settles, which never becomes an item."""
+        return True
 
     @abstractmethod
     def candidates_in(self, sentence: Sentence, resources: Resources) -> Iterable[Candidate]:

@@ -1,0 +1,65 @@
+"""Who may open what. Every page and endpoint fetches its study or corpus through here."""
+
+from typing import cast
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q, QuerySet
+from django.http import Http404, HttpRequest
+
+from annotate.models import Corpus, Member, Role, Study
+
+
+def user_of(request: HttpRequest) -> User:
+    """The middleware has already turned away anyone who is not logged in."""
+    return cast(User, request.user)
+
+
+def require_member(request: HttpRequest, study_id: int, role: Role) -> Member:
+    """The caller's membership, with its study. An outsider is not told that the study exists."""
+    user = user_of(request)
+    try:
+        member = Member.objects.select_related("study").get(study_id=study_id, user=user)
+    except Member.DoesNotExist:
+        if not (user.is_superuser and Study.objects.filter(pk=study_id).exists()):
+            raise Http404 from None
+        member, _ = Member.objects.get_or_create(
+            study_id=study_id, user=user, defaults={"role": Role.ADMIN}
+        )
+    member.user = user
+    if user.is_superuser:
+        member.role = Role.ADMIN
+    elif not member.is_active:
+        raise Http404
+    if member.role < role:
+        raise PermissionDenied(f"This needs the {role.name.lower()} role in this study.")
+    return member
+
+
+def studies_of(user: User, role: Role = Role.JUDGE) -> QuerySet[Study]:
+    if user.is_superuser:
+        return Study.objects.all()
+    return Study.objects.filter(
+        members__user=user, members__is_active=True, members__role__gte=role
+    )
+
+
+def is_researcher(user: User) -> bool:
+    """Whoever researches in one study may import corpora and start other studies."""
+    return user.is_superuser or studies_of(user, Role.RESEARCHER).exists()
+
+
+def require_researcher(request: HttpRequest) -> User:
+    user = user_of(request)
+    if not is_researcher(user):
+        raise PermissionDenied("This is for researchers and admins.")
+    return user
+
+
+def corpora_of(user: User) -> QuerySet[Corpus]:
+    """The corpora that they imported, and those behind the studies that they research."""
+    corpora = Corpus.objects.exclude(state=Corpus.State.DELETING)
+    if user.is_superuser:
+        return corpora
+    used = Corpus.objects.filter(draws__study__in=studies_of(user, Role.RESEARCHER))
+    return corpora.filter(Q(owner=user) | Q(pk__in=used))

@@ -1,0 +1,63 @@
+"""The one rule for an item's gold label."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from annotate.models import GoldBasis, Item, Judgment, Purpose, Standing, Status, Study
+
+
+def settle(item: Item, judgments: Iterable[Judgment], study: Study) -> None:
+    """Derive the item's status and gold from its decision, its votes and its corpus."""
+    votes = counted_votes(item, judgments)
+    is_full = len(votes) >= item.slots > 0
+    agreed = _agreed_label(votes, study.gold_rule) if is_full else ""
+    details = {vote.detail for vote in votes if vote.label == agreed}
+    verbs = {vote.verb for vote in votes if vote.verb}
+
+    item.votes = len(votes)
+    item.corrected_verb = _only(verbs)
+    item.gold = item.gold_detail = item.gold_basis = ""
+    if item.purpose != Purpose.REGULAR:
+        item.needs_review = False
+        return
+
+    if decision := item.decision:
+        item.status = Status.DECIDED if decision.label else Status.EXCLUDED
+        item.corrected_verb = decision.verb or item.corrected_verb
+        if decision.label:
+            item.gold, item.gold_detail = decision.label, decision.detail
+            item.gold_basis = GoldBasis.ADJUDICATED
+    elif agreed:
+        item.status = Status.AGREED
+        item.gold, item.gold_detail = agreed, _only(details)
+        is_unanimous = all(vote.label == agreed for vote in votes)
+        item.gold_basis = GoldBasis.UNANIMOUS if is_unanimous else GoldBasis.MAJORITY
+    else:
+        item.status = Status.DISPUTED if is_full else Status.OPEN
+        if item.occurrence.label:
+            item.gold, item.gold_detail = item.occurrence.label, item.occurrence.detail
+            item.gold_basis = GoldBasis.IMPORTED
+
+    is_split = item.status == Status.DISPUTED or len(details) > 1 or len(verbs) > 1
+    is_doubted = is_full and any(vote.is_unsure for vote in votes)
+    item.needs_review = item.is_flagged or (not decision and (is_split or is_doubted))
+
+
+def counted_votes(item: Item, judgments: Iterable[Judgment]) -> list[Judgment]:
+    return [
+        judgment
+        for judgment in judgments
+        if judgment.is_current
+        and judgment.standing == Standing.COUNTED
+        and judgment.round_id == item.round_id
+    ]
+
+
+def _agreed_label(votes: Sequence[Judgment], rule: str) -> str:
+    label, count = Counter(vote.label for vote in votes).most_common(1)[0]
+    is_enough = 2 * count > len(votes) if rule == Study.GoldRule.MAJORITY else count == len(votes)
+    return label if is_enough else ""
+
+
+def _only(values: set[str]) -> str:
+    return next(iter(values)) if len(values) == 1 else ""

@@ -1,0 +1,94 @@
+"""An item's page, and the queue that steps through those in dispute."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+
+from annotate.access import require_member
+from annotate.adjudication.decisions import decide
+from annotate.adjudication.history import history
+from annotate.agreement.advice import advice
+from annotate.blindness import hidden_from, reveal, visible
+from annotate.feedback import errors_on
+from annotate.models import Action, Item, Member, Role
+from annotate.paging import number_in
+
+EXCLUDE = "exclude"
+
+
+class DecisionForm(forms.Form):
+    version = forms.IntegerField()
+    # The pressed button: a label, `label:detail`, or EXCLUDE.
+    choice = forms.CharField(max_length=100)
+    flag = forms.CharField(max_length=30, required=False)
+    verb = forms.CharField(max_length=100, required=False)
+    reason = forms.CharField(max_length=2000, required=False)
+
+
+def queue(request: HttpRequest, study_id: int) -> HttpResponse:
+    member = require_member(request, study_id, Role.RESEARCHER)
+    waiting = visible(member, member.study.items.filter(needs_review=True)).order_by("pk")
+    after = number_in(request, "after")
+    if following := waiting.filter(pk__gt=after).first():
+        return redirect(f"{following.get_absolute_url()}?queue")
+    context = {"member": member, "study": member.study, "passed_over": waiting.exists()}
+    return render(request, "adjudication/queue_end.html", context)
+
+
+def item(request: HttpRequest, study_id: int, item_id: int) -> HttpResponse:
+    member = require_member(request, study_id, Role.RESEARCHER)
+    found = get_object_or_404(member.study.items.select_related("occurrence"), pk=item_id)
+    in_queue = "queue" in request.GET
+    form = DecisionForm(request.POST or None)
+    if form.is_valid():
+        with errors_on(form):
+            _decide(member, found, form.cleaned_data)
+            messages.success(request, f"Your decision on “{found.occurrence.lemmas}” is saved.")
+            if in_queue:
+                return redirect(f"{reverse('adjudicate', args=[study_id])}?after={found.pk}")
+            return redirect(found)
+
+    context = {"member": member, "study": member.study, "item": found, "form": form}
+    context |= {"in_queue": in_queue, "occurrence": found.occurrence}
+    if not hidden_from(member).filter(pk=item_id).exists():
+        context |= _evidence(member, found)
+    return render(request, "adjudication/item.html", context, status=409 if form.errors else 200)
+
+
+def _decide(member: Member, item: Item, chosen: dict[str, Any]) -> None:
+    label, _, detail = chosen["choice"].partition(":")
+    decide(
+        member,
+        item.pk,
+        chosen["version"],
+        "" if label == EXCLUDE else label,
+        detail=detail or chosen["flag"],
+        verb="" if chosen["verb"] == item.occurrence.verb else chosen["verb"].lower(),
+        reason=chosen["reason"],
+    )
+
+
+def _evidence(member: Member, item: Item) -> dict[str, Any]:
+    task = member.study.task
+    judgments = list(item.judgments.select_related("member__user", "round").order_by("pk"))
+    if judgments or item.gold or item.reference:
+        reveal(member, [item.pk])
+    readings = task.readings(item.example())
+    return {
+        "is_shown": True,
+        "votes": [
+            judgment
+            for judgment in judgments
+            if judgment.is_current
+            and judgment.action != Action.UNDO
+            and (judgment.round_id == item.round_id or judgment.round.source)
+        ],
+        "advice": advice(member.study, [item.pk]).get(item.pk) if len(judgments) > 1 else None,
+        "history": history(item, judgments),
+        "choices": [(label, readings[label.name]) for label in task.labels],
+        "verb": item.example().verb,
+    }

@@ -1,0 +1,44 @@
+"""Write many rows in short transactions, so that judges never wait long for the database."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection, models
+
+BATCH_SIZE = 2000
+
+T = TypeVar("T")
+
+
+def batches(values: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
+    remaining = iter(values)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def insert_rows(model: type[models.Model], rows: Sequence[dict[str, Any]]) -> None:
+    """As `bulk_create`, at a fifth of its cost. Every row names the same columns."""
+    if not rows:
+        return
+    defaults = {
+        field.attname: field.get_db_prep_save(field.get_default(), connection)
+        for field in model._meta.concrete_fields
+        if not field.primary_key and field.attname not in rows[0]
+    }
+    names = [*rows[0], *defaults]
+    quote = connection.ops.quote_name
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, names))}) "
+            f"VALUES ({', '.join(['%s'] * len(names))})",
+            [(*row.values(), *defaults.values()) for row in rows],
+        )
+
+
+def in_pages(rows: "models.QuerySet[Any]", size: int = BATCH_SIZE) -> Iterator[list[Any]]:
+    """Rows in order of id. No cursor stays open between pages, so the caller may write."""
+    last = 0
+    while page := list(rows.filter(pk__gt=last).order_by("pk")[:size]):
+        last = page[-1].pk
+        yield page

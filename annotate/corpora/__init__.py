@@ -1,0 +1,1 @@
+"""Importing corpora and tables of items."""

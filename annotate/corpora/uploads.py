@@ -1,0 +1,169 @@
+"""Take uploaded files in, work out what each is, and preview them before the import."""
+
+import re
+import shutil
+import tempfile
+import uuid
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from annotate.corpora.importing import discard, occurrence_row
+from annotate.models import Corpus, Occurrence
+from annotate.storage import local_path
+from nomint.corpus.detection import Format, member_format
+from nomint.corpus.files import NOT_DATA, members
+from nomint.corpus.formats import ENGLISH_ONLY, detect_format, read_corpus
+from nomint.corpus.text import opening
+from nomint.errors import InputError
+from nomint.sources import read_candidates
+from nomint.tables.items import SYNONYMS, items_table
+from nomint.task import Task
+from nomint.tasks import TASKS
+
+PREVIEW_ROWS = 8
+PREVIEW_SENTENCES = 500
+PREVIEW_LIFE = timedelta(days=1)
+FIELD_OF_KIND = {"noun_lexicon": "nouns", "verb_lexicon": "verbs"}
+COMMON_WORDS = {"en": r"\b(?:the|of|and|with)\b", "es": r"\b(?:el|los|las|que)\b"}
+
+
+@dataclass
+class Preview:
+    occurrences: list[Occurrence]
+    opening: str = ""
+    """How raw text begins. Parsing it is left to the worker."""
+
+
+def stage(
+    owner: User | None, uploads: Sequence["File[Any]"], nouns: "File[Any] | None" = None
+) -> Corpus:
+    """A corpus that waits to be confirmed. Lexicons among the uploads are told from the text."""
+    _forget_abandoned()
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = _sorted_files(uploads, Path(scratch))
+        if nouns:
+            paths["nouns"] = _copy(nouns, Path(scratch) / "nouns")
+        found = detect_format(paths["file"])
+        corpus = Corpus(
+            owner=owner,
+            name=paths["file"].name.split(".")[0] or "Corpus",
+            task_name=_likely_task(paths["file"], found).name,
+            format=found.title,
+            is_table=found.kind == "items",
+        )
+        folder = f"corpora/{uuid.uuid4().hex}"
+        try:
+            for field, path in paths.items():
+                with path.open("rb") as file:
+                    name = default_storage.save(f"{folder}/{field}/{path.name}", File(file))
+                setattr(corpus, field, name)
+            if found.name == "ancora":
+                _use_packed_lexicons(corpus, paths["file"])
+            corpus.save()
+        except BaseException:
+            corpus.delete_files()
+            raise
+    return corpus
+
+
+def stage_and_check(
+    owner: User, uploads: Sequence["File[Any]"], nouns: "File[Any] | None" = None
+) -> Corpus:
+    """A file whose opening cannot be read is refused at once, and nothing is kept of it."""
+    corpus = stage(owner, uploads, nouns)
+    try:
+        preview(corpus)
+    except BaseException:
+        discard(corpus.pk)
+        raise
+    return corpus
+
+
+def preview(corpus: Corpus) -> Preview:
+    path, task = local_path(corpus.file), corpus.task
+    if corpus.is_table:
+        candidates = read_candidates(path, task, corpus.resources())
+    elif detect_format(path).kind == "raw":
+        return Preview([], _opening(path)[:800])
+    else:
+        sentences = islice(read_corpus(path, task.language), PREVIEW_SENTENCES)
+        candidates = task.find_candidates(sentences, corpus.resources())
+    first = islice((each for each in candidates if task.is_scored(each.example)), PREVIEW_ROWS)
+    return Preview([Occurrence(**occurrence_row(candidate, task)) for candidate in first])
+
+
+def _forget_abandoned() -> None:
+    waiting = Corpus.objects.filter(state=Corpus.State.PREVIEW)
+    for corpus in waiting.filter(created__lt=timezone.now() - PREVIEW_LIFE):
+        discard(corpus.pk)
+
+
+def _sorted_files(uploads: Sequence["File[Any]"], scratch: Path) -> dict[str, Path]:
+    """One local file for the text and one for each lexicon, by the field that will name it."""
+    groups: dict[str, list[Path]] = {}
+    for number, upload in enumerate(sorted(uploads, key=lambda upload: upload.name or "")):
+        path = _copy(upload, scratch / str(number))
+        if len(uploads) == 1 or not NOT_DATA.search(path.name):
+            groups.setdefault(FIELD_OF_KIND.get(detect_format(path).kind, "file"), []).append(path)
+    if "file" not in groups:
+        raise InputError("There is no corpus among these files. Upload a lexicon with its corpus.")
+    return {field: _packed(paths, scratch / field) for field, paths in groups.items()}
+
+
+def _copy(upload: "File[Any]", folder: Path) -> Path:
+    folder.mkdir(exist_ok=True)
+    # The end of the name holds the extension, and file systems count bytes.
+    path = folder / Path(upload.name or "upload").name[-60:]
+    with path.open("wb") as copy:
+        shutil.copyfileobj(upload, copy)
+    return path
+
+
+def _packed(paths: list[Path], folder: Path) -> Path:
+    if len(paths) == 1:
+        return paths[0]
+    folder.mkdir()
+    archive = folder / f"{len(paths)} files.zip"
+    names: set[str] = set()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
+        for path in paths:
+            # A browser sends a folder's files without their subfolders, so names can repeat.
+            packed.write(
+                path, f"{path.parent.name}/{path.name}" if path.name in names else path.name
+            )
+            names.add(path.name)
+    return archive
+
+
+def _use_packed_lexicons(corpus: Corpus, path: Path) -> None:
+    for found in filter(None, map(member_format, members(path))):
+        if (field := FIELD_OF_KIND.get(found.kind)) and not getattr(corpus, field):
+            setattr(corpus, field, corpus.file)
+
+
+def _likely_task(path: Path, found: Format) -> Task:
+    """A first guess, which the preview lets the researcher change."""
+    if found.kind == "items":
+        columns = next(items_table(member).columns for member in members(path))
+        has_modifier = bool({"modifier", "compound", *SYNONYMS["modifier"]} & set(columns))
+        return next(task for task in TASKS.values() if task.needs_modifier == has_modifier)
+    if found.name == "ancora" or found.name in ENGLISH_ONLY:
+        language = "es" if found.name == "ancora" else "en"
+    else:
+        text = _opening(path)
+        language = max(COMMON_WORDS, key=lambda code: len(re.findall(COMMON_WORDS[code], text)))
+    return next(task for task in TASKS.values() if task.language == language)
+
+
+def _opening(path: Path) -> str:
+    return next(opening(member) for member in members(path))

@@ -1,0 +1,1 @@
+"""Handing items to judges and recording what they say."""

@@ -1,0 +1,93 @@
+"""One round trip of the labelling page: answers in, the next items out.
+
+Nothing here reads another judge's answer, a gold label or a prediction, but for the right answer
+to a practice item that the judge has just answered.
+"""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.utils import timezone
+
+from annotate.judging.answers import Answer
+from annotate.judging.handout import hand_out, held_by_others, is_practising
+from annotate.judging.recording import practice_score, record
+from annotate.models import Item, Member, Purpose, Study
+from annotate.studies.tally import locked
+from nomint.errors import InputError
+
+MOST_ANSWERS = 50
+
+COUNTS = ["label_count", "skip_count", "handed_count"]
+
+
+def exchange(
+    member: Member, answers: list[dict[str, Any]], have: Collection[int] | None
+) -> dict[str, Any]:
+    """Returns only once the answers are committed. With `have=None` it hands nothing out."""
+    results = []
+    with locked(member.study_id) as tally:
+        study = tally.study
+        member.refresh_from_db(fields=[*COUNTS, "is_judging", "practice"])
+        for sent in answers:
+            try:
+                judgment = record(tally, member, Answer.checked(sent, study.task))
+            except InputError as error:
+                results.append({"error": str(error)})
+                continue
+            is_practice = judgment.item.purpose == Purpose.PRACTICE
+            results.append({"reference": judgment.item.reference} if is_practice else {})
+        queue = [] if have is None else hand_out(tally, member)
+        member.active_at = timezone.now()
+        member.save(update_fields=[*COUNTS, "active_at"])
+
+    new = [item for item in queue if item not in (have or ())]
+    items = Item.objects.filter(pk__in=new).select_related("occurrence")
+    return {
+        "results": results,
+        "queue": queue,
+        "items": [shown_to_judge(item, study) for item in items],
+        "guidelines": study.guidelines_version,
+        **_progress(study, member, queue),
+    }
+
+
+def shown_to_judge(item: Item, study: Study) -> dict[str, Any]:
+    occurrence = item.occurrence
+    return {
+        "id": item.pk,
+        "round": item.round_id,
+        "previous": occurrence.previous,
+        # Cut here, because JavaScript counts offsets in UTF-16 units and ours are code points.
+        "before": occurrence.before,
+        "marked": occurrence.marked,
+        "after": occurrence.after,
+        "next": occurrence.next,
+        "lemmas": occurrence.lemmas,
+        "verb": occurrence.verb,
+        "readings": study.task.readings(occurrence.example()),
+        "hasMore": occurrence.sentence_id is not None,
+        "isPractice": item.purpose == Purpose.PRACTICE,
+    }
+
+
+def _progress(study: Study, member: Member, queue: list[int]) -> dict[str, Any]:
+    if is_practising(study, member):
+        done = practice_score(member)[1]
+        return {"state": "practice", "done": done, "left": study.practice_count - done}
+    # An upper bound: other judges may get to some of them first.
+    unanswered = study.item_count + study.check_count - member.label_count - member.skip_count
+    left = max(len(queue), min(unanswered, study.slot_count - study.vote_count)) if queue else 0
+    return {"state": _state(study, member, queue), "done": member.label_count, "left": left}
+
+
+def _state(study: Study, member: Member, queue: list[int]) -> str:
+    if queue:
+        return "labelling"
+    if member.practice == Member.Practice.FAILED:
+        return "failed"
+    if not member.is_judging:
+        return "stopped"
+    if not study.item_count:
+        return "empty"
+    return "waiting" if held_by_others(member) else "finished"

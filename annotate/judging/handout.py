@@ -1,0 +1,111 @@
+"""Choose the items that a judge gets next, and hold them."""
+
+import random
+from datetime import timedelta
+
+from django.db.models import Exists, F, Max, OuterRef, Q
+from django.utils import timezone
+
+from annotate.blindness import answered_by, seen_by
+from annotate.judging.slots import release
+from annotate.models import Assignment, Item, Member, Purpose, Study
+from annotate.models.items import ItemQuerySet
+from annotate.studies.tally import Tally
+
+# The browser holds up to this many, and is topped up when half are gone.
+MOST_AHEAD = 16
+HOLD = timedelta(minutes=20)
+# With nothing else left to hand out, even the item on a judge's screen goes after this long.
+PATIENCE = timedelta(minutes=2)
+
+
+def hand_out(tally: Tally, member: Member) -> list[int]:
+    """The ids of the items that they hold, in the order in which to show them."""
+    if not member.is_judging:
+        return []
+    study = tally.study
+    held = list(member.assignments.order_by("pk").values_list("item", flat=True))
+    if len(held) > MOST_AHEAD // 2:
+        return held
+    if is_practising(study, member):
+        practice = _open_to(member).filter(reference__gt="", purpose=Purpose.PRACTICE)
+        return held + _hold(member, _ids(practice.order_by("pk"), MOST_AHEAD - len(held)))
+
+    idle = Q(member__study=study, member__active_at__lt=timezone.now() - HOLD)
+    release(tally, Assignment.objects.filter(idle).exclude(member=member))
+    taken = _take_free(member, _fair_share(study) - len(held))
+    if not held and not taken:
+        taken = _take_over(member)
+    return held + _hold(member, _with_checks(taken, study, member))
+
+
+def is_practising(study: Study, member: Member) -> bool:
+    return study.practice_count > 0 and member.practice == Member.Practice.DUE
+
+
+def held_by_others(member: Member) -> list[Assignment]:
+    """Assignments whose slot could yet come to this judge, the latest first."""
+    wanted = _open_to(member).regular().filter(pk=OuterRef("item"))
+    others = Assignment.objects.filter(Exists(wanted), member__study_id=member.study_id)
+    return list(others.select_related("member").order_by("-pk"))
+
+
+def _open_to(member: Member) -> ItemQuerySet:
+    held = Assignment.objects.filter(item=OuterRef("pk"), member=member)
+    items = Item.objects.filter(~answered_by(member), ~Exists(held), study_id=member.study_id)
+    return items.filter(~seen_by(member)) if member.was_shown_labels else items
+
+
+def _fair_share(study: Study) -> int:
+    """Near the end everyone holds fewer, so that no item is on two judges' screens at once."""
+    judges = study.members.filter(is_judging=True).count()
+    return max(1, min(MOST_AHEAD, (study.slot_count - study.vote_count) // (2 * judges)))
+
+
+def _take_free(member: Member, wanted: int) -> list[int]:
+    if wanted <= 0:
+        return []
+    # Read afresh, because a slot freed in this transaction moves the cursor back.
+    row = Member.objects.filter(pk=member.pk)
+    cursor = row.values_list("cursor", flat=True).get()
+    free = Q(study_id=member.study_id, free_slots__gt=0)
+    ahead = _open_to(member).filter(free, Q() if cursor is None else Q(position__gt=cursor))
+    found = dict(ahead.order_by("position").values_list("pk", "position")[:wanted])
+    if len(found) == wanted:
+        row.update(cursor=max(found.values()))
+    else:
+        row.update(cursor=Item.objects.filter(free).aggregate(last=Max("position"))["last"])
+    Item.objects.filter(pk__in=found).update(free_slots=F("free_slots") - 1)
+    return list(found)
+
+
+def _take_over(member: Member) -> list[int]:
+    """Take an item that another judge holds but is not looking at."""
+    impatient = timezone.now() - PATIENCE
+    for assignment in held_by_others(member):
+        holder = assignment.member
+        is_away = holder.active_at is None or holder.active_at < impatient
+        if is_away or holder.assignments.filter(pk__lt=assignment.pk).exists():
+            assignment.delete()
+            return [assignment.item_id]
+    return []
+
+
+def _with_checks(taken: list[int], study: Study, member: Member) -> list[int]:
+    before, member.handed_count = member.handed_count, member.handed_count + len(taken)
+    due = member.handed_count // study.check_every - before // study.check_every
+    mixed = list(taken)
+    if due and study.check_count:
+        checks = _open_to(member).filter(reference__gt="", purpose=Purpose.CHECK)
+        for check in _ids(checks.order_by("pk"), due):
+            mixed.insert(random.randint(0, len(mixed)), check)
+    return mixed
+
+
+def _ids(items: ItemQuerySet, most: int) -> list[int]:
+    return list(items.values_list("pk", flat=True)[:most])
+
+
+def _hold(member: Member, item_ids: list[int]) -> list[int]:
+    Assignment.objects.bulk_create(Assignment(item_id=item, member=member) for item in item_ids)
+    return item_ids

@@ -1,0 +1,157 @@
+"""Store a judge's answer, once, and decide what it counts for."""
+
+from annotate.adjudication.gold import counted_votes
+from annotate.blindness import seen_by
+from annotate.judging.answers import Answer
+from annotate.judging.handout import is_practising
+from annotate.judging.slots import refit, set_judging
+from annotate.models import Action, Assignment, Item, Judgment, Member, Purpose, Standing, Study
+from annotate.studies.tally import Tally
+from nomint.errors import InputError
+
+
+def record(tally: Tally, member: Member, answer: Answer) -> Judgment:
+    """The caller saves the member's counts."""
+    study = tally.study
+    item = study.items.select_related("occurrence").filter(pk=answer.item).first()
+    if item is None:
+        raise InputError(f"This study has no item {answer.item}.")
+    judgments = list(item.judgments.all())
+    own = [judgment for judgment in judgments if judgment.member_id == member.pk]
+    if resent := next((judgment for judgment in own if judgment.key == answer.key), None):
+        return resent
+
+    round_id = _round_of(answer, item, judgments)
+    earlier = next((j for j in own if j.is_current and j.round_id == round_id), None)
+    if item.purpose == Purpose.PRACTICE and (earlier or answer.action != Action.LABEL):
+        raise InputError("A practice item takes one label, once.")
+    judgment = _new_judgment(answer, item, member, round_id, study)
+    is_blind = not (member.was_shown_labels and _has_seen(member, item))
+    judgment.standing = _standing(judgment, own, judgments, is_blind, study)
+    judgment.in_agreement = is_blind and judgment.standing == Standing.COUNTED
+    if earlier:
+        _supersede(earlier, is_blind)
+    judgment.save()
+    _count(member, judgment, earlier)
+
+    with tally.changing(item):
+        item.version += 1
+        holds = _update_holds(item, judgment, earlier)
+        _reopen_or_flag(item, judgment, earlier)
+        refit(item, [*judgments, judgment], study, holds)
+    if item.purpose == Purpose.PRACTICE and is_practising(study, member):
+        _mark_practice(tally, member)
+    return judgment
+
+
+def _round_of(answer: Answer, item: Item, judgments: list[Judgment]) -> int:
+    """A label that was given in an earlier round stays there, however late it arrives."""
+    was_judged_then = any(
+        judgment.round_id == answer.round and judgment.standing == Standing.COUNTED
+        for judgment in judgments
+    )
+    return answer.round if was_judged_then else item.round_id
+
+
+def _new_judgment(
+    answer: Answer, item: Item, member: Member, round_id: int, study: Study
+) -> Judgment:
+    latest = study.guidelines_version
+    return Judgment(
+        item=item,
+        member=member,
+        round_id=round_id,
+        key=answer.key,
+        action=answer.action,
+        label=answer.label,
+        detail=answer.detail,
+        is_unsure=answer.unsure,
+        comment=answer.comment,
+        verb="" if answer.verb == item.occurrence.verb else answer.verb,
+        guidelines_version=min(answer.guidelines or latest, latest),
+        milliseconds=answer.milliseconds or None,
+    )
+
+
+def _has_seen(member: Member, item: Item) -> bool:
+    return Item.objects.filter(seen_by(member), pk=item.pk).exists()
+
+
+def _standing(
+    new: Judgment, own: list[Judgment], judgments: list[Judgment], is_blind: bool, study: Study
+) -> Standing:
+    item, member = new.item, new.member
+    if new.action != Action.LABEL:
+        return Standing.NONE
+    counted = [j for j in own if j.standing == Standing.COUNTED and j.round_id == new.round_id]
+    if any(judgment.is_current for judgment in counted):
+        return Standing.COUNTED
+    if item.purpose != Purpose.REGULAR:
+        return Standing(item.purpose)
+    has_room = new.round_id == item.round_id and len(counted_votes(item, judgments)) < item.slots
+    is_qualified = member.practice != Member.Practice.FAILED and not is_practising(study, member)
+    is_welcome = is_qualified and (is_blind or bool(counted))
+    return Standing.COUNTED if has_room and is_welcome else Standing.SURPLUS
+
+
+def _supersede(earlier: Judgment, is_blind: bool) -> None:
+    earlier.is_current = False
+    # Once they have seen the votes, what they said before is what agreement goes on counting.
+    earlier.in_agreement &= not is_blind
+    earlier.save(update_fields=["is_current", "in_agreement"])
+
+
+def _count(member: Member, judgment: Judgment, earlier: Judgment | None) -> None:
+    if judgment.item.purpose == Purpose.PRACTICE:
+        return
+    for row, step in ((judgment, 1), (earlier, -1)):
+        if row and row.action == Action.LABEL:
+            member.label_count += step
+        elif row and row.action != Action.UNDO:
+            member.skip_count += step
+
+
+def _update_holds(item: Item, judgment: Judgment, earlier: Judgment | None) -> int:
+    """How many judges hold the item now. An undo puts it back in the judge's own hands."""
+    holds = item.slots - item.votes - item.free_slots
+    if judgment.round_id != item.round_id:
+        return holds
+    holds -= Assignment.objects.filter(item=item, member=judgment.member).delete()[0]
+    had_vote = earlier is not None and earlier.standing == Standing.COUNTED
+    has_room = had_vote or item.votes + holds < item.slots or item.purpose != Purpose.REGULAR
+    if judgment.action == Action.UNDO and has_room and judgment.member.is_judging:
+        Assignment.objects.create(item=item, member=judgment.member)
+        holds += 1
+    return holds
+
+
+def _reopen_or_flag(item: Item, judgment: Judgment, earlier: Judgment | None) -> None:
+    if judgment.action == Action.REPORT:
+        item.is_flagged = True
+    if not item.decision or judgment.round_id != item.round_id:
+        return
+    said = (judgment.label, judgment.detail)
+    if earlier and earlier.standing == Standing.COUNTED:
+        is_news = said != (earlier.label, earlier.detail)
+    else:
+        is_news = judgment.standing == Standing.COUNTED and judgment.label != item.decision.label
+    if is_news:
+        item.decision, item.is_flagged = None, True
+
+
+def practice_score(member: Member) -> tuple[int, int]:
+    """How many practice items they got right, and how many they have answered."""
+    answers = member.judgments.filter(item__purpose=Purpose.PRACTICE, is_current=True)
+    pairs = list(answers.exclude(standing=Standing.COUNTED).values_list("label", "item__reference"))
+    return sum(label == reference for label, reference in pairs), len(pairs)
+
+
+def _mark_practice(tally: Tally, member: Member) -> None:
+    right, answered = practice_score(member)
+    if answered < tally.study.practice_count:
+        return
+    has_passed = 100 * right >= tally.study.pass_mark * answered
+    member.practice = Member.Practice.PASSED if has_passed else Member.Practice.FAILED
+    member.save(update_fields=["practice"])
+    if not has_passed:
+        set_judging(tally, member, False)

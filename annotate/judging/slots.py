@@ -1,0 +1,79 @@
+"""An item's slots: each is filled by a vote, held by an assignment, or free.
+
+Call these inside `Tally.changing(item)`.
+"""
+
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+
+from annotate.adjudication.gold import counted_votes, settle
+from annotate.models import Action, Assignment, Item, Judgment, Member, Purpose, Study
+from annotate.studies.tally import Tally
+
+# Agreement needs two, so a shared item waits for a second judge to join.
+FEWEST_SHARED_SLOTS = 2
+
+
+def refit(item: Item, judgments: list[Judgment], study: Study, holds: int | None = None) -> None:
+    """Bring the item's slots and gold into line with its judgments and the study's settings."""
+    answered = [
+        judgment.member_id
+        for judgment in judgments
+        if judgment.is_current
+        and judgment.round_id == item.round_id
+        and judgment.action != Action.UNDO
+    ]
+    votes = len(counted_votes(item, judgments))
+    item.slots = max(votes, _slots_wanted(item, votes, answered, study))
+    if item.purpose == Purpose.REGULAR:
+        holds = item.assignments.count() if holds is None else holds
+        if (excess := votes + holds - item.slots) > 0:
+            latest = item.assignments.order_by("-pk").values_list("pk", flat=True)[:excess]
+            Assignment.objects.filter(pk__in=list(latest)).delete()
+        was_free, item.free_slots = item.free_slots, max(0, -excess)
+        if item.free_slots and not was_free:
+            passed_it = study.members.filter(cursor__gte=item.position).exclude(pk__in=answered)
+            passed_it.update(cursor=item.position - 1)
+    else:
+        item.free_slots = 0
+    settle(item, judgments, study)
+
+
+def _slots_wanted(item: Item, votes: int, answered: list[int], study: Study) -> int:
+    is_excluded = item.decision is not None and not item.decision.label
+    if is_excluded or item.occurrence.is_only_an_id or item.purpose != Purpose.REGULAR:
+        return 0
+    if item.is_shared:
+        waiting = study.members.filter(is_judging=True).exclude(pk__in=answered)
+        waiting = waiting.exclude(sightings__item=item)
+        return max(FEWEST_SHARED_SLOTS, votes + waiting.count())
+    return study.judges_per_item
+
+
+def with_all_needed(items: QuerySet[Item]) -> QuerySet[Item]:
+    return items.select_related("occurrence", "decision").prefetch_related(
+        "judgments", "assignments"
+    )
+
+
+def refit_all(tally: Tally, items: Iterable[Item]) -> None:
+    """For items loaded through `with_all_needed`."""
+    for item in items:
+        with tally.changing(item):
+            refit(item, list(item.judgments.all()), tally.study, len(item.assignments.all()))
+
+
+def release(tally: Tally, assignments: QuerySet[Assignment]) -> None:
+    """Give held items back, for any judge to take."""
+    if held := list(assignments.values_list("pk", "item")):
+        Assignment.objects.filter(pk__in=[pk for pk, _ in held]).delete()
+        refit_all(tally, with_all_needed(Item.objects.filter(pk__in=[item for _, item in held])))
+
+
+def set_judging(tally: Tally, member: Member, is_judging: bool) -> None:
+    member.is_judging, member.cursor = is_judging, None
+    member.save(update_fields=["is_judging", "cursor"])
+    if not is_judging:
+        release(tally, member.assignments.all())
+    refit_all(tally, with_all_needed(tally.study.items.filter(is_shared=True)))

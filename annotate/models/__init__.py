@@ -1,0 +1,36 @@
+from annotate.models.accounts import AccountLink
+from annotate.models.agreement import AgreementFigures, PartialImport
+from annotate.models.corpora import Corpus, CorpusSentence, Occurrence
+from annotate.models.items import Assignment, GoldBasis, Item, Purpose, Sighting, Status
+from annotate.models.jobs import Job, Worker
+from annotate.models.judgments import Action, Decision, Judgment, Referral, Standing
+from annotate.models.studies import Draw, Guidelines, Invitation, Member, Role, Round, Study
+
+__all__ = [
+    "AccountLink",
+    "Action",
+    "AgreementFigures",
+    "Assignment",
+    "Corpus",
+    "CorpusSentence",
+    "Decision",
+    "Draw",
+    "GoldBasis",
+    "Guidelines",
+    "Invitation",
+    "Item",
+    "Job",
+    "Judgment",
+    "Member",
+    "Occurrence",
+    "PartialImport",
+    "Purpose",
+    "Referral",
+    "Role",
+    "Round",
+    "Sighting",
+    "Standing",
+    "Status",
+    "Study",
+    "Worker",
+]

@@ -1,0 +1,136 @@
+"""A study's items, and who holds or has seen them."""
+
+from collections.abc import Iterator
+
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+
+from annotate.models.corpora import Occurrence
+from annotate.models.studies import Draw, Member, Round, Study
+from nomint.corpus.model import Sentence
+from nomint.examples import Example
+
+
+class Purpose(models.TextChoices):
+    REGULAR = "regular"
+    PRACTICE = "practice"
+    CHECK = "check"
+
+
+class Status(models.TextChoices):
+    OPEN = "open"
+    AGREED = "agreed"
+    DISPUTED = "disputed"
+    DECIDED = "decided"
+    EXCLUDED = "excluded"
+
+
+class GoldBasis(models.TextChoices):
+    ADJUDICATED = "adjudicated"
+    UNANIMOUS = "unanimous"
+    MAJORITY = "majority"
+    IMPORTED = "imported"
+
+
+class ItemQuerySet(models.QuerySet["Item"]):
+    def regular(self) -> "ItemQuerySet":
+        return self.filter(purpose=Purpose.REGULAR)
+
+    def with_gold(self) -> "ItemQuerySet":
+        return self.exclude(gold="")
+
+    def with_examples(self) -> Iterator[tuple["Item", Example]]:
+        """Each item with its parsed example, streamed. One sentence's items share its tokens."""
+        items = self.select_related("occurrence__sentence").order_by("occurrence_id")
+        parsed = None
+        for item in items.iterator(chunk_size=1000):
+            row = item.occurrence.sentence
+            if row and (parsed is None or parsed.row_id != row.pk):
+                parsed = row.load()
+            yield item, item.example(parsed if row else None)
+
+
+class Item(models.Model):
+    study = models.ForeignKey(Study, models.PROTECT, related_name="items")
+    occurrence = models.ForeignKey(Occurrence, models.PROTECT, related_name="items")
+    draw = models.ForeignKey(Draw, models.PROTECT, null=True, related_name="items")
+    side = models.CharField(max_length=5)
+    # False where a model's opinion chose the item or moved it up the queue.
+    is_random = models.BooleanField(default=True)
+    purpose = models.CharField(max_length=8, choices=Purpose, default=Purpose.REGULAR)
+    # The right answer to a practice or check item.
+    reference = models.CharField(max_length=30, blank=True)
+
+    # Judges are handed items in order of position. A slot is free unless it is filled or held.
+    round = models.ForeignKey(Round, models.PROTECT, related_name="items", db_index=False)
+    position = models.BigIntegerField()
+    is_shared = models.BooleanField(default=False)
+    slots = models.PositiveSmallIntegerField()
+    votes = models.PositiveSmallIntegerField(default=0)
+    free_slots = models.PositiveSmallIntegerField()
+
+    # All that follows is derived, by annotate.adjudication.gold.
+    status = models.CharField(max_length=8, choices=Status, default=Status.OPEN)
+    gold = models.CharField(max_length=30, blank=True)
+    gold_detail = models.CharField(max_length=30, blank=True)
+    gold_basis = models.CharField(max_length=11, choices=GoldBasis, blank=True)
+    corrected_verb = models.CharField(max_length=100, blank=True)
+    decision = models.ForeignKey(
+        "Decision", models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    # Why it waits for an adjudicator: a flag stays until the next decision.
+    is_flagged = models.BooleanField(default=False)
+    needs_review = models.BooleanField(default=False)
+    # Grows with every judgment and decision, so that a stale decision can be refused.
+    version = models.PositiveIntegerField(default=0)
+
+    objects = ItemQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("study", "occurrence", name="occurrence_once"),
+            models.CheckConstraint(
+                condition=Q(slots__gte=F("votes") + F("free_slots")), name="never_overfull"
+            ),
+        ]
+        indexes = [
+            models.Index("study", "position", condition=Q(free_slots__gt=0), name="free_items"),
+            models.Index("study", "id", condition=Q(needs_review=True), name="review_queue"),
+            models.Index("study", "purpose", condition=Q(reference__gt=""), name="known_items"),
+            models.Index("study", condition=Q(is_shared=True), name="shared_items"),
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("item", args=[self.study_id, self.pk])
+
+    @property
+    def gold_source(self) -> str:
+        """Who made the gold label: the corpus's own source, or how this study reached it."""
+        is_imported = self.gold_basis == GoldBasis.IMPORTED
+        return (self.occurrence.source if is_imported else "") or self.gold_basis
+
+    def example(self, parsed: Sentence | None = None) -> Example:
+        example = self.occurrence.example(parsed)
+        example.verb = self.corrected_verb or example.verb
+        return example
+
+
+class Assignment(models.Model):
+    """Holds one of an item's slots for a judge, until they answer or go idle."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="assignments", db_index=False)
+    member = models.ForeignKey(Member, models.CASCADE, related_name="assignments")
+
+    class Meta:
+        constraints = [models.UniqueConstraint("item", "member", name="one_slot_each")]
+
+
+class Sighting(models.Model):
+    """A member was shown an item's votes, gold or prediction, and is no longer blind to it."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="sightings", db_index=False)
+    member = models.ForeignKey(Member, models.CASCADE, related_name="sightings")
+
+    class Meta:
+        constraints = [models.UniqueConstraint("item", "member", name="seen_once")]

@@ -1,0 +1,163 @@
+"""A study, its people, its rounds and its guidelines."""
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from annotate.models.corpora import TASK_CHOICES, Corpus
+from nomint.task import Resources, Task
+from nomint.tasks import TASKS
+
+
+class Role(models.IntegerChoices):
+    """Each role may do all that the ones before it may."""
+
+    JUDGE = 1, _("Judge")
+    RESEARCHER = 2, _("Researcher")
+    ADMIN = 3, _("Admin")
+
+
+class Study(models.Model):
+    class GoldRule(models.TextChoices):
+        UNANIMOUS = "unanimous", "All of its judges agree"
+        MAJORITY = "majority", "More than half of its judges agree"
+
+    name = models.CharField(max_length=200)
+    task_name = models.CharField("task", max_length=20, choices=TASK_CHOICES)
+    seed = models.PositiveIntegerField(default=1)
+    judges_per_item = models.PositiveSmallIntegerField(default=2)
+    gold_rule = models.CharField(max_length=10, choices=GoldRule, default=GoldRule.UNANIMOUS)
+    pass_mark = models.PositiveSmallIntegerField(default=80)
+    check_every = models.PositiveSmallIntegerField(default=20)
+    guidelines_version = models.PositiveIntegerField(default=1)
+    created = models.DateTimeField(auto_now_add=True)
+
+    # Kept by annotate.studies.tally, so that no page has to count a million rows.
+    item_count = models.PositiveIntegerField(default=0)
+    slot_count = models.PositiveIntegerField(default=0)
+    vote_count = models.PositiveIntegerField(default=0)
+    finished_count = models.PositiveIntegerField(default=0)
+    gold_count = models.PositiveIntegerField(default=0)
+    review_count = models.PositiveIntegerField(default=0)
+    practice_count = models.PositiveIntegerField(default=0)
+    check_count = models.PositiveIntegerField(default=0)
+    # Grows whenever a label, a decision or the set of items changes: a key for caches.
+    revision = models.PositiveBigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("study", args=[self.pk])
+
+    @property
+    def task(self) -> Task:
+        return TASKS[self.task_name]
+
+    def corpora(self) -> models.QuerySet[Corpus]:
+        return Corpus.objects.filter(draws__study=self).distinct().order_by("pk")
+
+    def resources(self) -> Resources:
+        """The lexicons of the first of its corpora that came with any."""
+        corpus = self.corpora().exclude(nouns="", verbs="").first()
+        return corpus.resources() if corpus else Resources()
+
+    def current_round(self) -> "Round":
+        return self.rounds.filter(source="").latest("number")
+
+
+class Member(models.Model):
+    """A person's part in a study or, with no user, a judge named in a table of imported votes."""
+
+    class Practice(models.TextChoices):
+        DUE = "due"
+        PASSED = "passed"
+        FAILED = "failed"
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="members")
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="memberships"
+    )
+    imported_name = models.TextField(blank=True)
+    role = models.PositiveSmallIntegerField(choices=Role, default=Role.JUDGE)
+    is_active = models.BooleanField(default=True)
+    # Whether they are handed items. A researcher who judges is kept blind meanwhile.
+    is_judging = models.BooleanField(default=False)
+    practice = models.CharField(max_length=6, choices=Practice, default=Practice.DUE)
+    # Whether they were ever shown others' labels, and when they last exported them all.
+    was_shown_labels = models.BooleanField(default=False)
+    saw_all_at = models.DateTimeField(null=True, blank=True)
+    # No item before this position is free for them, so the search for one starts here.
+    cursor = models.BigIntegerField(null=True, blank=True)
+    handed_count = models.PositiveIntegerField(default=0)
+    label_count = models.PositiveIntegerField(default=0)
+    skip_count = models.PositiveIntegerField(default=0)
+    # Their assignments expire a while after this.
+    active_at = models.DateTimeField(null=True, blank=True)
+    joined = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("study", "user", name="one_membership")]
+
+    @property
+    def name(self) -> str:
+        return self.user.username if self.user else self.imported_name
+
+    @property
+    def is_researcher(self) -> bool:
+        return self.role >= Role.RESEARCHER
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role >= Role.ADMIN
+
+
+class Invitation(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="invitations")
+    role = models.PositiveSmallIntegerField(choices=Role)
+    # Only the digest is kept, so that a backup holds no working link.
+    digest = models.CharField(max_length=64, unique=True)
+    invited_by = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    expires = models.DateTimeField()
+
+
+class Round(models.Model):
+    study = models.ForeignKey(Study, models.PROTECT, related_name="rounds")
+    number = models.PositiveIntegerField()
+    name = models.CharField(max_length=100)
+    # Where a round of imported votes came from. Such a round fills no slot and makes no gold.
+    source = models.TextField(blank=True)
+    started = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("study", "number", name="round_number")]
+
+
+class Guidelines(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="guidelines")
+    version = models.PositiveIntegerField()
+    # Markdown by language code.
+    pages = models.JSONField()
+    note = models.CharField(max_length=200, blank=True)
+    author = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("study", "version", name="guidelines_version")]
+
+    def page(self, language: str) -> str:
+        page: str = self.pages.get(language) or next(iter(self.pages.values()), "")
+        return page
+
+
+class Draw(models.Model):
+    """One addition of items to a study: a seeded random sample of a corpus's candidates."""
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="draws")
+    corpus = models.ForeignKey(Corpus, models.PROTECT, related_name="draws")
+    size = models.PositiveIntegerField()
+    # How many of them go to every judge.
+    shared = models.PositiveIntegerField(default=0)
+    seed = models.PositiveIntegerField()
+    created = models.DateTimeField(auto_now_add=True)

@@ -1,0 +1,1 @@
+"""Setting a study up: items, people, rounds and guidelines."""

@@ -1,0 +1,118 @@
+"""Turn a corpus's candidates into a study's items."""
+
+import random
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, Min, OuterRef, QuerySet
+
+from annotate.bulk import batches, insert_rows
+from annotate.jobs.queue import enqueue
+from annotate.jobs.running import Attempt
+from annotate.judging.slots import refit_all, with_all_needed
+from annotate.models import Corpus, Draw, GoldBasis, Item, Job, Member, Occurrence, Study
+from annotate.studies.tally import Tally, locked
+from nomint.errors import InputError
+from nomint.evaluation.splits import side_of
+
+MOST_SHARED = 2000
+
+
+def not_yet_in(study: Study, occurrences: QuerySet[Occurrence]) -> QuerySet[Occurrence]:
+    return occurrences.filter(~Exists(study.items.filter(occurrence=OuterRef("pk"))))
+
+
+@transaction.atomic
+def start_draw(member: Member, corpus: Corpus, size: int | None, shared: int, seed: int) -> Job:
+    """Queue a seeded random sample of the candidates that the study lacks. None means all."""
+    study = member.study
+    if corpus.state != Corpus.State.READY:
+        raise InputError(f"“{corpus}” has not finished importing.")
+    if corpus.task_name != study.task_name:
+        raise InputError(f"“{corpus}” holds {corpus.task.title}, not {study.task.title}.")
+    left = not_yet_in(study, corpus.occurrences.all()).count()
+    if not left:
+        raise InputError(f"“{corpus}” has no candidates that the study lacks.")
+    size = min(size or left, left)
+    if shared > min(size, MOST_SHARED):
+        raise InputError(f"At most {min(size, MOST_SHARED):,} of these items can go to everyone.")
+    draw = Draw.objects.create(study=study, corpus=corpus, size=size, shared=shared, seed=seed)
+    title = f"Draw {size:,} items from “{corpus}”"
+    return enqueue("draw", title, {"draw_id": draw.pk}, user=member.user, study=study)
+
+
+def run_draw(attempt: Attempt, draw_id: int) -> str:
+    """A second attempt draws the same sample, and adds only what is missing."""
+    draw = Draw.objects.select_related("study", "corpus").get(pk=draw_id)
+    elsewhere = draw.study.items.filter(occurrence=OuterRef("pk")).exclude(draw=draw)
+    pool = draw.corpus.occurrences.filter(~Exists(elsewhere)).order_by("pk")
+    ids = list(pool.values_list("pk", flat=True))
+    sample = random.Random(draw.seed).sample(ids, min(draw.size, len(ids)))
+    shared = frozenset(sample[: draw.shared])
+    done = 0
+    for batch in batches(sample):
+        with attempt.commit(), locked(draw.study_id) as tally:
+            add_items(tally, batch, draw=draw, shared=shared)
+        done += len(batch)
+        attempt.progress(done / len(sample), f"{done:,} of {len(sample):,} items")
+    return draw.study.get_absolute_url()
+
+
+def add_items(
+    tally: Tally,
+    occurrence_ids: Sequence[int],
+    *,
+    draw: Draw | None = None,
+    shared: frozenset[int] = frozenset(),
+    is_random: bool = True,
+) -> int:
+    """Add one batch to the end of the queue, and say how many were new.
+
+    What is not a random sample adds no test items, since no model's opinion may pick those.
+    """
+    study = tally.study
+    round_id = study.current_round().pk
+    first = study.item_count + study.practice_count + study.check_count
+    first += tally.changes["item_count"]
+    wanted = not_yet_in(study, Occurrence.objects.filter(pk__in=occurrence_ids))
+    found = {pk: rest for pk, *rest in wanted.values_list("pk", "group", "side", "label", "detail")}
+    rows: list[dict[str, Any]] = []
+    for pk in filter(found.__contains__, occurrence_ids):
+        group, side, label, detail = found[pk]
+        side = side or side_of(group, study.seed)
+        if is_random or side == "train":
+            rows.append(
+                {
+                    "study_id": study.pk,
+                    "occurrence_id": pk,
+                    "draw_id": draw and draw.pk,
+                    "round_id": round_id,
+                    "position": first + len(rows),
+                    "side": side,
+                    "is_random": is_random,
+                    "is_shared": pk in shared,
+                    "slots": study.judges_per_item,
+                    "free_slots": study.judges_per_item,
+                    "gold": label,
+                    "gold_detail": detail,
+                    "gold_basis": GoldBasis.IMPORTED.value if label else "",
+                }
+            )
+    insert_rows(Item, rows)
+    tally.add_unjudged(len(rows), with_gold=sum(row["gold"] != "" for row in rows))
+    if newly_shared := [row["occurrence_id"] for row in rows if row["is_shared"]]:
+        refit_all(tally, with_all_needed(study.items.filter(occurrence__in=newly_shared)))
+    return len(rows)
+
+
+def move_to_front(tally: Tally, item_ids: Sequence[int]) -> None:
+    """Hand these training items out first, in this order. They stop counting as random."""
+    free = tally.study.items.filter(free_slots__gt=0)
+    movable = free.filter(side="train", is_shared=False).in_bulk(item_ids)
+    # Below every position so far, even that of an item which is held now and comes back.
+    front = min(0, tally.study.items.aggregate(first=Min("position"))["first"] or 0)
+    for position, pk in enumerate(filter(movable.__contains__, item_ids), front - len(movable)):
+        with tally.changing(movable[pk]):
+            movable[pk].position, movable[pk].is_random = position, False
+    tally.study.members.update(cursor=None)

@@ -1,0 +1,94 @@
+"""Invitations, joining and leaving."""
+
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotate.accounts.links import digest_of
+from annotate.judging.slots import set_judging
+from annotate.models import Invitation, Member, Role, Study
+from annotate.studies.tally import locked
+from nomint.errors import InputError
+
+INVITATION_LIFE = timedelta(days=14)
+
+
+def invite(inviter: Member, role: Role) -> str:
+    """The token of a link that works once."""
+    if role > Role.JUDGE and not inviter.is_admin:
+        raise PermissionDenied("Only an admin can invite researchers and admins.")
+    token = secrets.token_urlsafe(24)
+    Invitation.objects.create(
+        study=inviter.study,
+        role=role,
+        digest=digest_of(token),
+        invited_by=inviter,
+        expires=timezone.now() + INVITATION_LIFE,
+    )
+    return token
+
+
+def open_invitations() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(expires__gt=timezone.now())
+
+
+def find_invitation(token: str) -> Invitation | None:
+    return open_invitations().filter(digest=digest_of(token)).select_related("study").first()
+
+
+@transaction.atomic
+def accept(invitation: Invitation, user: User) -> Member:
+    if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
+        raise InputError(_("This invitation has just been used."))
+    return add_member(invitation.study, user, Role(invitation.role))
+
+
+def add_member(study: Study, user: User, role: Role) -> Member:
+    """Someone who is already in the study keeps the higher of the two roles."""
+    with locked(study.pk) as tally:
+        member, _new = study.members.get_or_create(user=user, defaults={"role": role})
+        member.role = max(member.role, role) if member.is_active else role
+        member.is_active = True
+        member.save(update_fields=["role", "is_active"])
+        if role == Role.JUDGE and member.practice != Member.Practice.FAILED:
+            set_judging(tally, member, True)
+    return member
+
+
+def choose_judging(member: Member, is_judging: bool) -> None:
+    with locked(member.study_id) as tally:
+        if is_judging and member.practice == Member.Practice.FAILED:
+            member.practice = Member.Practice.PASSED
+            member.save(update_fields=["practice"])
+        set_judging(tally, member, is_judging)
+
+
+def change_role(admin: Member, member: Member, role: Role) -> None:
+    if not admin.is_admin:
+        raise PermissionDenied("Only an admin can change roles.")
+    if member.pk == admin.pk:
+        raise InputError("Ask another admin to change your own role.")
+    member.role = role
+    member.save(update_fields=["role"])
+    if role == Role.JUDGE:
+        Invitation.objects.filter(invited_by=member).delete()
+        choose_judging(member, True)
+
+
+def remove_member(remover: Member, member: Member) -> None:
+    """Their labels stay, and the items that they held go back to the others."""
+    if member.is_researcher and not remover.is_admin:
+        raise PermissionDenied("Only an admin can remove researchers and admins.")
+    if member.pk == remover.pk:
+        raise InputError("Ask another admin to remove you.")
+    with locked(member.study_id) as tally:
+        member.is_active = False
+        member.save(update_fields=["is_active"])
+        Invitation.objects.filter(invited_by=member).delete()
+        set_judging(tally, member, False)

@@ -1,0 +1,97 @@
+"""The pages for a study's people, and the one that an invitation opens."""
+
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.db import transaction
+from django.db.models import Count, F, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from annotate.access import require_member, user_of
+from annotate.accounts.forms import NewAccountForm
+from annotate.feedback import errors_as_messages
+from annotate.models import Judgment, Purpose, Role, Standing
+from annotate.studies import people
+from annotate.studies.forms import InviteForm, RoleForm
+
+
+@never_cache
+def members(request: HttpRequest, study_id: int) -> HttpResponse:
+    member = require_member(request, study_id, Role.RESEARCHER)
+    study = member.study
+    form, links = InviteForm(request.POST or None), []
+    if form.is_valid():
+        for _ in range(form.cleaned_data["count"]):
+            token = people.invite(member, form.cleaned_data["role"])
+            links.append(request.build_absolute_uri(reverse("invitation", args=[token])))
+
+    practice_items = study.items.filter(reference__gt="", purpose=Purpose.PRACTICE)
+    answers = Judgment.objects.filter(item__in=practice_items, standing=Standing.PRACTICE)
+    is_right = Q(label=F("item__reference"))
+    right = dict(answers.values_list("member").annotate(right=Count("pk", filter=is_right)))
+    present = study.members.exclude(user=None).select_related("user").order_by("-is_active", "pk")
+    context = {
+        "member": member,
+        "form": form,
+        "links": links,
+        "rows": [(person, right.get(person.pk)) for person in present],
+        "roles": Role.choices,
+        "invitations": people.open_invitations().filter(study=study).count(),
+    }
+    return render(request, "studies/members.html", context)
+
+
+@require_POST
+def change_member(request: HttpRequest, study_id: int, member_id: int) -> HttpResponse:
+    member = require_member(request, study_id, Role.RESEARCHER)
+    person = get_object_or_404(
+        member.study.members, pk=member_id, is_active=True, user__isnull=False
+    )
+    form = RoleForm(request.POST)
+    with errors_as_messages(request):
+        if "remove" in request.POST:
+            people.remove_member(member, person)
+        elif "admit" in request.POST:
+            people.choose_judging(person, True)
+        elif form.is_valid():
+            people.change_role(member, person, form.cleaned_data["role"])
+    return redirect("members", study_id)
+
+
+@require_POST
+def withdraw_invitations(request: HttpRequest, study_id: int) -> HttpResponse:
+    member = require_member(request, study_id, Role.RESEARCHER)
+    highest = Role.ADMIN if member.is_admin else Role.JUDGE
+    member.study.invitations.filter(role__lte=highest).delete()
+    return redirect("members", study_id)
+
+
+@require_POST
+def choose_judging(request: HttpRequest, study_id: int) -> HttpResponse:
+    member = require_member(request, study_id, Role.RESEARCHER)
+    people.choose_judging(member, "start" in request.POST)
+    return redirect("label" if member.is_judging else "study", study_id)
+
+
+@never_cache
+@login_not_required
+def invitation(request: HttpRequest, token: str) -> HttpResponse:
+    found = people.find_invitation(token)
+    if found is None:
+        return render(request, "studies/invitation.html", status=410)
+    form = NewAccountForm(request.POST or None)
+    is_known = request.user.is_authenticated
+    if request.method == "POST" and (is_known or form.is_valid()):
+        # Hashing the password is slow, so it is done before the database is locked.
+        user = user_of(request) if is_known else form.save(commit=False)
+        with errors_as_messages(request):
+            with transaction.atomic():
+                if not is_known:
+                    user.save()
+                people.accept(found, user)
+            login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+            return redirect(found.study)
+    return render(request, "studies/invitation.html", {"invitation": found, "form": form})

@@ -1,0 +1,56 @@
+"""Starting a new round: pilot, revise the guidelines, label again."""
+
+from django.db import models
+from django.db.models import Q
+
+from annotate.bulk import batches
+from annotate.jobs.queue import enqueue
+from annotate.jobs.running import Attempt
+from annotate.judging.slots import refit, with_all_needed
+from annotate.models import Job, Member, Round, Status
+from annotate.studies.setup import REFIT_BATCH, add_round
+from annotate.studies.tally import locked
+
+
+class Again(models.TextChoices):
+    NONE = "none", "None: go on with the items that nobody has labelled"
+    DISPUTED = "disputed", "Those that the judges disagree on"
+    ALL = "all", "All that have been labelled, unless an adjudicator decided them"
+
+
+def start_round(member: Member, name: str, again: str) -> Job:
+    with locked(member.study_id) as tally:
+        new = add_round(tally.study, name)
+        arguments = {"round_id": new.pk, "again": again}
+        return enqueue("round", f"Start {new.name}", arguments, user=member.user, study=tally.study)
+
+
+def fill_round(attempt: Attempt, round_id: int, again: str) -> str:
+    """An item that is part-way through stays in its round, so that its set of votes is whole."""
+    new = Round.objects.select_related("study").get(pk=round_id)
+    study = new.study
+    behind = study.items.regular().filter(round__number__lt=new.number)
+    repeated = {
+        Again.NONE: Q(pk__in=[]),
+        Again.DISPUTED: Q(status=Status.DISPUTED),
+        Again.ALL: Q(votes__gt=0, decision=None),
+    }[Again(again)]
+
+    # Version 0 means that nobody has so much as skipped it, so only its round has to change.
+    untouched = behind.filter(version=0)
+    for batch in batches(list(untouched.values_list("pk", flat=True))):
+        with attempt.commit(), locked(study.pk):
+            untouched.filter(pk__in=batch).update(round=new)
+
+    moving = behind.filter(repeated | Q(votes=0))
+    ids = list(moving.values_list("pk", flat=True))
+    for number, batch in enumerate(batches(ids, REFIT_BATCH)):
+        with attempt.commit(), locked(study.pk) as tally:
+            for item in with_all_needed(moving.filter(pk__in=batch)):
+                with tally.changing(item):
+                    item.round = new
+                    item.version += 1
+                    refit(item, list(item.judgments.all()), tally.study)
+            study.members.update(cursor=None)
+        attempt.progress(number * REFIT_BATCH / len(ids))
+    return study.get_absolute_url()

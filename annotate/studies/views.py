@@ -1,0 +1,116 @@
+"""The pages that list, make and show studies."""
+
+from django.db import transaction
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from annotate.access import (
+    corpora_of,
+    is_researcher,
+    require_member,
+    require_researcher,
+    studies_of,
+    user_of,
+)
+from annotate.feedback import errors_on
+from annotate.models import Corpus, Job, Member, Purpose, Role, Status
+from annotate.paging import page_of
+from annotate.studies.drawing import start_draw
+from annotate.studies.forms import DrawForm, NewStudyForm
+from annotate.studies.setup import create_study
+from nomint.tasks import TASKS
+
+ITEM_FILTERS = {
+    **{status.value: Q(status=status, purpose=Purpose.REGULAR) for status in Status},
+    "waiting for adjudication": Q(needs_review=True),
+    "practice": Q(reference__gt="", purpose=Purpose.PRACTICE),
+    "check": Q(reference__gt="", purpose=Purpose.CHECK),
+    "train": Q(side="train"),
+    "test": Q(side="test"),
+}
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    members = {member.study_id: member for member in Member.objects.filter(user=user)}
+    rows = [
+        (study, member, user.is_superuser or members[study.pk].is_researcher)
+        for study in studies_of(user).order_by("-pk")
+        for member in [members.get(study.pk)]
+    ]
+    context = {
+        "rows": rows,
+        "is_researcher": is_researcher(user),
+        "samples": user.is_superuser and Job.objects.active().filter(kind="samples").first(),
+    }
+    return render(request, "studies/home.html", context)
+
+
+def new_study(request: HttpRequest) -> HttpResponse:
+    user = require_researcher(request)
+    form = NewStudyForm(
+        request.POST or None,
+        initial={"corpus": request.GET.get("corpus")},
+        corpora=_usable_corpora(request),
+        tasks=TASKS.values(),
+    )
+    if form.is_valid():
+        corpus = form.chosen_corpus()
+        fields = {name: form.cleaned_data[name] for name in ("name", "seed", "judges_per_item")}
+        task_name = corpus.task_name if corpus else form.cleaned_data["corpus"]
+        with errors_on(form), transaction.atomic():
+            study = create_study(user, task_name=task_name, **fields)
+            return redirect(_draw(study.members.get(), corpus, form) if corpus else study)
+    return render(request, "studies/new.html", {"form": form})
+
+
+def study(request: HttpRequest, study_id: int) -> HttpResponse:
+    member = require_member(request, study_id, Role.JUDGE)
+    if not member.is_researcher:
+        return redirect("label", study_id)
+    found = member.study
+    context = {
+        "member": member,
+        "study": found,
+        "round": found.current_round(),
+        "judge_count": found.members.filter(is_judging=True).count(),
+        "draws": found.draws.select_related("corpus").order_by("pk"),
+        "jobs": found.jobs.active().filter(parent=None),
+    }
+    return render(request, "studies/overview.html", context)
+
+
+def items(request: HttpRequest, study_id: int) -> HttpResponse:
+    member = require_member(request, study_id, Role.RESEARCHER)
+    found = member.study.items.filter(ITEM_FILTERS.get(request.GET.get("show", ""), Q()))
+    if words := request.GET.get("q", "").replace("\0", "").strip():
+        found = found.filter(
+            Q(occurrence__text__icontains=words)
+            | Q(occurrence__head__iexact=words)
+            | Q(occurrence__modifier__iexact=words)
+        )
+    page = page_of(request, found.select_related("occurrence"))
+    context = {"member": member, "page": page, "filters": list(ITEM_FILTERS)}
+    return render(request, "studies/items.html", context)
+
+
+def add_items(request: HttpRequest, study_id: int) -> HttpResponse:
+    member = require_member(request, study_id, Role.RESEARCHER)
+    task = member.study.task
+    corpora = [corpus for corpus in _usable_corpora(request) if corpus.task == task]
+    form = DrawForm(request.POST or None, corpora=corpora, tasks=[task])
+    if form.is_valid() and (corpus := form.chosen_corpus()):
+        with errors_on(form):
+            return redirect(_draw(member, corpus, form))
+    return render(request, "studies/add_items.html", {"member": member, "form": form})
+
+
+def _usable_corpora(request: HttpRequest) -> list[Corpus]:
+    ready = corpora_of(user_of(request)).filter(state=Corpus.State.READY, occurrence_count__gt=0)
+    return list(ready.order_by("-pk"))
+
+
+def _draw(member: Member, corpus: Corpus, form: DrawForm) -> Job:
+    chosen = form.cleaned_data
+    return start_draw(member, corpus, chosen["size"], chosen["shared"] or 0, chosen["seed"])

@@ -1,0 +1,36 @@
+"""The links that a person's role gives them."""
+
+from typing import Any
+
+from django import template
+from django.urls import NoReverseMatch, reverse
+
+from annotate.access import is_researcher
+from annotate.models import Member, Role
+
+register = template.Library()
+register.filter("researches", is_researcher)
+
+TABS = [
+    ("study", "Overview", Role.RESEARCHER),
+    ("items", "Items", Role.RESEARCHER),
+    ("members", "Judges", Role.RESEARCHER),
+    ("agreement", "Agreement", Role.RESEARCHER),
+    ("adjudicate", "Adjudication", Role.RESEARCHER),
+    ("runs", "Models", Role.RESEARCHER),
+    ("assist", "Model help", Role.RESEARCHER),
+    ("releases", "Export", Role.ADMIN),
+    ("study_settings", "Settings", Role.RESEARCHER),
+]
+
+
+@register.inclusion_tag("_study_tabs.html")
+def study_tabs(member: Member, current: str) -> dict[str, Any]:
+    tabs = []
+    for name, title, role in TABS:
+        try:
+            if member.role >= role:
+                tabs.append((name, title, reverse(name, args=[member.study_id])))
+        except NoReverseMatch:
+            continue
+    return {"study": member.study, "tabs": tabs, "current": current}

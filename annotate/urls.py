@@ -1,0 +1,9 @@
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("annotate.corpora.urls")),
+    path("", include("annotate.studies.urls")),
+    path("", include("annotate.judging.urls")),
+    path("", include("annotate.adjudication.urls")),
+    path("", include("annotate.agreement.urls")),
+]

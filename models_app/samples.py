@@ -1,0 +1,43 @@
+"""The two sample studies that a first start loads, so that there is something to look at."""
+
+from django.core.files import File
+
+from annotate.corpora.importing import import_corpus
+from annotate.corpora.uploads import stage
+from annotate.jobs.running import Attempt
+from annotate.models import Corpus, Study
+from annotate.studies.drawing import run_draw
+from annotate.studies.setup import create_study
+from models_app.runs.starting import start_run
+from nomint.task import MODEL_LABELLED, Task
+from nomint.tasks import TASKS
+
+CREDIT = f"Sentences written for Nomint. The reference labels are {MODEL_LABELLED}."
+
+
+def load_samples(attempt: Attempt) -> str:
+    """Each step is skipped where an earlier attempt has done it."""
+    for task in TASKS.values():
+        name = f"Sample: {task.title}"
+        corpus = Corpus.objects.filter(name=name, owner=None).first() or _stage(task, name)
+        import_corpus(attempt, corpus.pk)
+        corpus.refresh_from_db()
+        with attempt.commit():
+            study = Study.objects.filter(draws__corpus=corpus).first()
+            if study is None:
+                study = create_study(None, name=name, task_name=task.name)
+                study.draws.create(corpus=corpus, size=corpus.occurrence_count, seed=study.seed)
+        run_draw(attempt, study.draws.earliest("pk").pk)
+        study.refresh_from_db()
+        if not study.runs.exists():
+            start_run(study, None)
+    return "/"
+
+
+def _stage(task: Task, name: str) -> Corpus:
+    with task.sample.open("rb") as sample:
+        corpus = stage(None, [File(sample)])
+    corpus.name, corpus.task_name, corpus.credit, corpus.licence = name, task.name, CREDIT, "MIT"
+    corpus.state = Corpus.State.IMPORTING
+    corpus.save()
+    return corpus
