@@ -3,13 +3,16 @@
 import logging
 import multiprocessing
 import os
+import resource
 import signal
 import threading
 import time
+from contextlib import suppress
 from multiprocessing.process import BaseProcess
 from typing import Any
 
 import django
+from django.conf import settings
 
 logger = logging.getLogger(__name__)
 
@@ -34,6 +37,11 @@ def web_application() -> Any:
 
     # It holds the port that the next start needs, and has nothing to save.
     follow_parent(seconds_to_stop=0)
+    # Each file of an uploaded folder is open until the request ends.
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = settings.DATA_UPLOAD_MAX_NUMBER_FILES + 2000
+    with suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, min(wanted, most)), most))
     return get_wsgi_application()
 
 

@@ -2,6 +2,12 @@
 
 import sys
 
+from django.core.exceptions import (
+    DisallowedHost,
+    RequestDataTooBig,
+    TooManyFieldsSent,
+    TooManyFilesSent,
+)
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
@@ -19,10 +25,14 @@ def refusal(request: HttpRequest, status: int, heading: str, advice: str) -> Htt
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    advice = _(
-        "The request was malformed or too large, or used an address that is not this site's. "
-        "An admin can set the address with NOMINT_URL."
-    )
+    if isinstance(exception, DisallowedHost):
+        advice = _("This site does not go by that address. An admin can set it with NOMINT_URL.")
+    elif isinstance(exception, TooManyFilesSent):
+        advice = _("That folder has too many files. Upload it as a zip or tar archive.")
+    elif isinstance(exception, RequestDataTooBig | TooManyFieldsSent):
+        advice = _("That is too much text for a form. Shorten it, or upload it as a file.")
+    else:
+        advice = _("The request was malformed or cut short. Go back and try again.")
     return refusal(request, 400, _("That request cannot be served"), advice)
 
 

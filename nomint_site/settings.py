@@ -101,6 +101,8 @@ JOB_LEASE = timedelta(seconds=whole_number("NOMINT_LEASE_SECONDS", 30))
 # Files
 
 MAX_UPLOAD_BYTES = whole_number("NOMINT_MAX_UPLOAD_MB", 2048) * 2**20
+# AnCora as a folder is about 6,000 files.
+DATA_UPLOAD_MAX_NUMBER_FILES = 10_000
 MEDIA_ROOT = HOME / "files"
 # Beside the stored files, so that keeping an upload is a rename, and not in /tmp, which is often
 # held in memory.

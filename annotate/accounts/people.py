@@ -2,13 +2,14 @@
 
 import secrets
 
-from axes.utils import reset as forget_failed_logins
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotate.accounts import links
-from annotate.models import Invitation
+from annotate.accounts.throttling import forget_failed_logins
+from annotate.models import Invitation, Member, Role
+from annotate.studies.people import choose_judging
 
 ANONYMOUS_PREFIX = "anonymous-"
 
@@ -24,11 +25,18 @@ def deactivate(person: User) -> None:
     person.save(update_fields=["is_active"])
     links.revoke(person)
     Invitation.objects.filter(invited_by__user=person).delete()
+    # The items that they held go back to the others.
+    for member in person.memberships.filter(is_judging=True).order_by("study"):
+        choose_judging(member, False)
 
 
+@transaction.atomic
 def reactivate(person: User) -> None:
     person.is_active = True
     person.save(update_fields=["is_active"])
+    judging = person.memberships.filter(is_active=True, role=Role.JUDGE)
+    for member in judging.exclude(practice=Member.Practice.FAILED).order_by("study"):
+        choose_judging(member, True)
 
 
 def make_admin(person: User) -> None:
@@ -45,7 +53,7 @@ def remove_admin(person: User) -> None:
 def anonymise(person: User) -> None:
     """Other rows refer to a person by id, so the new name shows wherever the old one did."""
     deactivate(person)
-    forget_failed_logins(username=person.username)
+    forget_failed_logins(person)
     person.username = ANONYMOUS_PREFIX + secrets.token_hex(4)
     person.first_name = person.last_name = person.email = ""
     person.password = make_password(None)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from axes.utils import reset as forget_failed_logins
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
@@ -21,6 +20,7 @@ from django.views.decorators.cache import never_cache
 from annotate.access import user_of
 from annotate.accounts import links, people
 from annotate.accounts.forms import ChangePasswordForm, NewAccountForm, SetPasswordForm
+from annotate.accounts.throttling import forget_failed_logins
 from annotate.paging import page_of
 
 CHANGES = {
@@ -67,7 +67,7 @@ def follow_link(request: HttpRequest, token: str) -> HttpResponse:
         else:
             person.is_superuser = True
             person.save()
-        forget_failed_logins(username=person.username)
+        forget_failed_logins(person)
     login(request, person, backend="django.contrib.auth.backends.ModelBackend")
     return redirect("/")
 
