@@ -31,8 +31,9 @@ def run_list(request: HttpRequest, study_id: int) -> HttpResponse:
         except InputError as error:
             form.add_error(None, str(error))
     runs = study.runs.select_related("job", "count_table").defer("record", "parts")
-    last = study.runs.finished().order_by("number").last()
-    chart = history.chart(last) if last else None
+    finished = study.runs.finished().order_by("number")
+    latest = filter(None, (finished.filter(evaluation=way).last() for way in Run.Evaluation))
+    histories = [Exhibit(run, "history", chart) for run in latest if (chart := history.chart(run))]
     missing = missing_gold(study, Run.Evaluation.FIXED)
     context = {
         "member": member,
@@ -41,7 +42,7 @@ def run_list(request: HttpRequest, study_id: int) -> HttpResponse:
         "missing": missing,
         "folds_would_do": missing and not missing_gold(study, Run.Evaluation.GROUPS),
         "page": page_of(request, runs, newest_first=True),
-        "history": Exhibit(last, "history", chart) if last and chart else None,
+        "histories": histories,
     }
     return render(request, "runs/list.html", context)
 

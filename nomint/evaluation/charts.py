@@ -21,7 +21,9 @@ class Chart(Curves):
 
 
 def learning_chart(experiment: Experiment, name: str, scores: Mapping[int, Score]) -> Chart:
-    items = next(iter(scores.values())).items
+    support = next(iter(scores.values())).support
+    items = sum(support.values())
+    commonest = max(support.values()) / items
     where = "of the first fold" if experiment.cross_validated else "of the test side"
     return Chart(
         f"Learning curve: {experiment.title(name)}",
@@ -30,8 +32,10 @@ def learning_chart(experiment: Experiment, name: str, scores: Mapping[int, Score
         {
             "Accuracy": [(size, score.accuracy) for size, score in scores.items()],
             "Macro-F1": [(size, score.macro_f1) for size, score in scores.items()],
+            "Always the commonest label": [(size, commonest) for size in scores],
         },
         f"Scored on the {items:,} items {where}. If it is still rising, more labels will help.",
+        guides=["Always the commonest label"],
     )
 
 

@@ -35,6 +35,7 @@ STYLE = {
 NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 MARKERS = "osD^vP"
 MOST_MARKERS = 20
+ROUND_STEPS = [1, 2, 5, 10]
 
 # matplotlib's style is global, and the site draws from several threads.
 _drawing = threading.Lock()
@@ -66,12 +67,12 @@ def _draw_curves(figure: Figure, axes: Axes, chart: Chart) -> None:
             lines += axes.plot(xs, ys, color=colour, marker=marker, markersize=4.5, clip_on=False)
     low, high = axes.get_ylim()
     axes.set(xlabel=chart.x_label, ylabel=chart.y_label, ylim=(max(low, 0), min(high, 1)))
-    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=ROUND_STEPS))
     axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     if chart.x_is_share:
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+        axes.xaxis.set_major_locator(MaxNLocator(6, steps=ROUND_STEPS, integer=True, min_n_ticks=1))
         axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.grid(axis="y", color=GRID, linewidth=0.7)
     if len(lines) > 1:

@@ -68,9 +68,10 @@ class Command(NomintCommand):
     def read(self, path: Path, task: Task, resources: Resources) -> tuple[list[Example], list[str]]:
         from nomint.evaluation.labelled import read_labelled
 
-        examples, labels, unlabelled = read_labelled(path, task, resources)
-        left_out = f", leaving out {unlabelled:,} with no label" if unlabelled else ""
-        self.tell(f"Read {len(examples):,} items from {path}{left_out}")
+        examples, labels, left_out = read_labelled(path, task, resources)
+        self.tell(f"Read {len(examples):,} items from {path}")
+        if left_out:
+            self.tell(f"Left out {left_out:,} that have no label or are listed expressions")
         return examples, labels
 
     def write_tables(self, experiment: "Experiment", with_paper: bool) -> None:
