@@ -6,4 +6,5 @@ urlpatterns = [
     path("", include("annotate.judging.urls")),
     path("", include("annotate.adjudication.urls")),
     path("", include("annotate.agreement.urls")),
+    path("", include("annotate.releases.urls")),
 ]

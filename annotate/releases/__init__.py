@@ -1,0 +1,1 @@
+"""Exports of a study as it stands, and releases that never change."""

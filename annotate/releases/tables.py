@@ -1,0 +1,129 @@
+"""A study's two tables: a row for each item, and a row for each judge's answer to an item."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from django.db.models import Case, Count, F, Min, Q, QuerySet, TextField, When
+from django.db.models.functions import Cast
+
+from annotate.agreement.figures import whole_rounds
+from annotate.bulk import BATCH_SIZE
+from annotate.models import Action, GoldBasis, Item, Judgment, Purpose, Round, Study
+from nomint.tables.items import ITEM_COLUMNS
+
+Row = list[Any]
+
+GOLD_COLUMNS = (*ITEM_COLUMNS, "status", "votes", "needs_review", "random")
+JUDGMENT_COLUMNS = (
+    *("item", "judge", "label", "counted_label", "detail", "verb", "action", "standing", "round"),
+    *("source", "guidelines", "time", "milliseconds", "unsure", "modifier", "head", "comment"),
+)
+
+START, END = GOLD_COLUMNS.index("start"), GOLD_COLUMNS.index("end")
+HAS_OWN_SOURCE = Q(gold_basis=GoldBasis.IMPORTED) & ~Q(occurrence__source="")
+GOLD_FIELDS = (
+    *("occurrence__key", "occurrence__document", "side", "occurrence__modifier"),
+    "occurrence__head",
+    Case(
+        When(corrected_verb="", then="occurrence__verb"),
+        default="corrected_verb",
+        output_field=TextField(),
+    ),
+    *("occurrence__previous", "occurrence__text", "occurrence__next"),
+    *("occurrence__start", "occurrence__end", "gold", "gold_detail"),
+    Case(
+        When(HAS_OWN_SOURCE, then="occurrence__source"),
+        default="gold_basis",
+        output_field=TextField(),
+    ),
+    Case(When(purpose=Purpose.REGULAR, then="status"), default="purpose"),
+    *("votes", "needs_review", "is_random"),
+)
+
+
+def exported_items(study: Study) -> QuerySet[Item]:
+    """In corpus order. An id that only imported votes name has no words, and so no row."""
+    wordless = Q(occurrence__corpus=None, occurrence__head=F("occurrence__key"), gold="")
+    return study.items.exclude(wordless).order_by("occurrence_id")
+
+
+def gold_rows(study: Study, items: QuerySet[Item]) -> Iterator[Row]:
+    name_item = _item_namer(study)
+    for *row, pk in items.values_list(*GOLD_FIELDS, "pk").iterator(BATCH_SIZE):
+        row[0] = name_item(row[0], pk)
+        if row[START] == row[END]:
+            row[START] = row[END] = None
+        yield row
+
+
+def judgment_rows(study: Study, judges: Mapping[int, str]) -> Iterator[Row]:
+    """Each current answer. `counted_label` holds exactly the votes behind the headline K."""
+    rounds = whole_rounds(study)
+    headline = headline_round(rounds)
+    name_item = _item_namer(study)
+    # Whoever changes their mind after seeing the votes is still counted as they first answered.
+    superseded = _headline_votes(headline).filter(is_current=False)
+    first = {(i, m): label for i, m, label in superseded.values_list("item", "member", "label")}
+    for round_ in rounds:
+        is_headline = round_ == headline
+        answers = round_.judgments.filter(is_current=True).order_by("pk")
+        for (
+            item, key, member, label, counts, detail, verb, action, standing, guidelines, time, *rest
+        ) in answers.values_list(
+            *("item", "item__occurrence__key", "member", "label"),
+            Case(When(_COUNTS, then=1), default=0),
+            *("detail", "verb", "action", "standing", "guidelines_version"),
+            # Both databases give UTC, and parsing it only to print it again would be slow.
+            Cast("created", TextField()),
+            *("milliseconds", "is_unsure", "item__occurrence__modifier", "item__occurrence__head"),
+            "comment",
+        ).iterator(BATCH_SIZE):  # fmt: skip
+            counted = (label if counts else first.get((item, member), "")) if is_headline else ""
+            if action != Action.UNDO or counted:
+                yield [
+                    *(name_item(key, item), judges[member], label, counted, detail, verb, action),
+                    *(standing, round_.number, round_.source, guidelines),
+                    *(f"{time[:10]}T{time[11:19]}Z", *rest),
+                ]
+
+
+def judge_names(study: Study) -> dict[int, str]:
+    return {member.pk: member.name for member in study.members.select_related("user")}
+
+
+def pseudonyms(study: Study) -> dict[int, str]:
+    """Numbered by first answer, so that a judge has the same one in every release."""
+    judges = study.members.annotate(first=Min("judgments")).exclude(first=None).order_by("first")
+    names = {}
+    for prefix, group in (
+        ("judge", judges.exclude(user=None)),
+        ("imported", judges.filter(user=None)),
+    ):
+        names |= {member.pk: f"{prefix}-{number}" for number, member in enumerate(group, 1)}
+    return names
+
+
+def headline_round(rounds: list[Round]) -> Round:
+    """The one that the agreement page opens on, found without measuring anything."""
+    if len(rounds) == 1:
+        return rounds[0]
+    preferred = sorted(rounds, key=lambda each: (not each.source, each.number), reverse=True)
+    for round_ in preferred:
+        per_item = _headline_votes(round_).values("item").annotate(votes=Count("pk"))
+        if per_item.filter(votes__gt=1).exists():
+            return round_
+    return preferred[0]
+
+
+_COUNTS = Q(in_agreement=True, item__is_random=True, item__purpose=Purpose.REGULAR)
+
+
+def _headline_votes(round_: Round) -> QuerySet[Judgment]:
+    return round_.judgments.filter(_COUNTS)
+
+
+def _item_namer(study: Study) -> Callable[[str, int], str]:
+    """Two corpora can use the same id. The first item keeps it, and later ones get a suffix."""
+    uses = study.items.values_list("occurrence__key").annotate(Min("pk"), uses=Count("pk"))
+    first = {key: pk for key, pk, _ in uses.filter(uses__gt=1)}
+    return lambda key, pk: key if first.get(key, pk) == pk else f"{key}~{pk}"
