@@ -34,12 +34,17 @@ ARG1_ROLES = {"suj": "subject", "cd": "object", "": "object"}
 def build_all(treebank: Path, nouns: Path, verbs: Path, tell: Callable[[str], None]) -> None:
     """In this order, since each file is made with the help of those before it."""
     rows_by_word = _vector_rows()
-    lexicon = {noun: source_verb(senses) for noun, senses in read_nouns(nouns).items()}
-    derived = dict(derived_nouns(rows_by_word))
-    noun_rows = [
-        (noun, verb, "AnCora-Nom" if noun in lexicon else "suffix")
-        for noun, verb in (derived | lexicon).items()
-    ]
+    sources = {
+        "suffix": dict(derived_nouns(rows_by_word)),
+        "list": vocabulary.read_column(vocabulary.SPANISH / "more_nouns.tsv", "verb"),
+        "AnCora-Nom": {noun: source_verb(senses) for noun, senses in read_nouns(nouns).items()},
+    }
+    # A later source overrules an earlier one.
+    noun_rows = {
+        noun: (noun, verb, source)
+        for source, pairs in sources.items()
+        for noun, verb in pairs.items()
+    }.values()
     verb_rows = [
         (verb, sense.verb_class, ARG1_ROLES.get(sense.arg1_function, "neither"))
         for verb, senses in read_verbs(verbs).items()

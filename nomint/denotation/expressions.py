@@ -57,6 +57,7 @@ def expression_at(sentence: Sentence, start: int, end: int) -> Expression | None
             before[max(0, len(before) - len(expression.before)) :] == expression.before
             and after[: len(expression.after)] == expression.after
             and (not expression.verb or _follows_verb(sentence, start, expression))
+            and not _is_plain_complement(sentence, start, expression)
         ):
             return expression
     return None
@@ -67,6 +68,16 @@ def _follows_verb(sentence: Sentence, start: int, expression: Expression) -> boo
     earlier = [t for t in sentence.tokens if t.end <= start and t.upos != "PRON"]
     nearby = earlier[-len(expression.before) - 1 :]
     return any(token.lemma.partition(" ")[0] == expression.verb for token in nearby)
+
+
+def _is_plain_complement(sentence: Sentence, start: int, expression: Expression) -> bool:
+    """“Un principio de acuerdo con el sindicato” only looks like “de acuerdo con”."""
+    if expression.before != ["de"] or expression.kind == "adjectival":
+        return False
+    return any(
+        token.start == start and token.head == at - 2 and sentence.tokens[at - 2].upos == "NOUN"
+        for at, token in enumerate(sentence.tokens)
+    )
 
 
 def listed_expression(example: Example) -> Expression | None:

@@ -19,7 +19,7 @@ DETERMINERS = {
     "possessive": "mi mis tu tus su sus nuestro nuestra nuestros nuestras vuestro vuestra "
     "vuestros vuestras cuyo cuya cuyos cuyas",
     "demonstrative": "este esta estos estas ese esa esos esas aquel aquella aquellos aquellas",
-    "definite": "el la los las",
+    "definite": "el la los las al del",
     "indefinite": "un una unos unas",
 }
 SPECIFIERS = {form: kind for kind, forms in DETERMINERS.items() for form in forms.split()}
