@@ -88,6 +88,17 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='ApiToken',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('digest', models.CharField(max_length=64, unique=True)),
+                ('created', models.DateTimeField(auto_now_add=True)),
+                ('last_used', models.DateField(null=True)),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='api_tokens', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Corpus',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -320,6 +331,24 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Release',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('note', models.CharField(blank=True, max_length=500)),
+                ('created', models.DateTimeField()),
+                ('file', models.CharField(max_length=500)),
+                ('checksum', models.CharField(max_length=64)),
+                ('train_items', models.PositiveIntegerField()),
+                ('test_items', models.PositiveIntegerField()),
+                ('model_labelled_items', models.PositiveIntegerField()),
+                ('card', models.TextField()),
+                ('job', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='release', to='annotate.job')),
+                ('made_by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='annotate.member')),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='releases', to='annotate.study')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Sighting',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -386,6 +415,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='item',
             constraint=models.CheckConstraint(condition=models.Q(('slots__gte', django.db.models.expressions.CombinedExpression(models.F('votes'), '+', models.F('free_slots')))), name='never_overfull'),
+        ),
+        migrations.AddConstraint(
+            model_name='release',
+            constraint=models.UniqueConstraint(models.F('study'), models.F('number'), name='release_number'),
         ),
         migrations.AddConstraint(
             model_name='sighting',
