@@ -4,12 +4,15 @@ from annotate.models.corpora import Corpus, CorpusSentence, Occurrence
 from annotate.models.items import Assignment, GoldBasis, Item, Purpose, Sighting, Status
 from annotate.models.jobs import Job, Worker
 from annotate.models.judgments import Action, Decision, Judgment, Referral, Standing
+from annotate.models.releases import Release
 from annotate.models.studies import Draw, Guidelines, Invitation, Member, Role, Round, Study
+from annotate.models.tokens import ApiToken
 
 __all__ = [
     "AccountLink",
     "Action",
     "AgreementFigures",
+    "ApiToken",
     "Assignment",
     "Corpus",
     "CorpusSentence",
@@ -26,6 +29,7 @@ __all__ = [
     "PartialImport",
     "Purpose",
     "Referral",
+    "Release",
     "Role",
     "Round",
     "Sighting",

@@ -1,0 +1,1 @@
+"""The REST API. Its endpoints call the same functions as the pages."""
