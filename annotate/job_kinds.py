@@ -17,4 +17,5 @@ JOB_KINDS = {
     "draw": JobKind("annotate.studies.drawing.run_draw"),
     "refit": JobKind("annotate.studies.setup.refit_study", queue="bulk"),
     "round": JobKind("annotate.studies.rounds.fill_round"),
+    "release": JobKind("annotate.releases.making.make_release", queue="bulk"),
 }

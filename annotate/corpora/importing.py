@@ -96,7 +96,7 @@ def _sentences(attempt: Attempt, corpus: Corpus) -> Iterator[Sentence]:
 def _store_candidates(attempt: Attempt, corpus: Corpus, candidates: Iterator[Candidate]) -> None:
     task = corpus.task
     labels: Counter[str] = Counter()
-    for batch in batches(each for each in candidates if task.is_scored(each.example)):
+    for batch in batches(worth_judging(corpus, candidates)):
         rows = []
         for candidate in batch:
             corpus.occurrence_count += 1
@@ -106,6 +106,13 @@ def _store_candidates(attempt: Attempt, corpus: Corpus, candidates: Iterator[Can
         with attempt.commit():
             insert_rows(Occurrence, rows)
     corpus.label_counts = {name: labels[name] for name in task.label_names if labels[name]}
+
+
+def worth_judging(corpus: Corpus, candidates: Iterator[Candidate]) -> Iterator[Candidate]:
+    """Leave out what a fixed list settles, unless a person put it in a table or labelled it."""
+    for candidate in candidates:
+        if corpus.is_table or candidate.label or corpus.task.is_scored(candidate.example):
+            yield candidate
 
 
 def occurrence_row(candidate: Candidate, task: Task) -> dict[str, Any]:

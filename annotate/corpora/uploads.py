@@ -17,7 +17,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from annotate.corpora.importing import discard, occurrence_row
+from annotate.corpora.importing import discard, occurrence_row, worth_judging
 from annotate.models import Corpus, Occurrence
 from annotate.storage import local_path
 from nomint.corpus.detection import Format, member_format
@@ -98,7 +98,7 @@ def preview(corpus: Corpus) -> Preview:
     else:
         sentences = islice(read_corpus(path, task.language), PREVIEW_SENTENCES)
         candidates = task.find_candidates(sentences, corpus.resources())
-    first = islice((each for each in candidates if task.is_scored(each.example)), PREVIEW_ROWS)
+    first = islice(worth_judging(corpus, candidates), PREVIEW_ROWS)
     return Preview([Occurrence(**occurrence_row(candidate, task)) for candidate in first])
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotate.models import Action
 from nomint.errors import InputError
@@ -14,6 +15,11 @@ LONGEST = {"key": 64, "comment": 2000, "verb": 100}
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # A longer time than this is a break, and says nothing of the item.
 LONGEST_MILLISECONDS = 3_600_000
+# Pages translate a label's details as they show them. This puts the names in the catalogue.
+DETAILS = (
+    *(gettext_noop("nominal"), gettext_noop("verbal"), gettext_noop("adjectival")),
+    *(gettext_noop("adverbial"), gettext_noop("prepositional"), gettext_noop("conjunctive")),
+)
 
 
 @dataclass

@@ -1,0 +1,146 @@
+"""From votes to gold, and keeping researchers who judge independent."""
+
+import pytest
+from django.core.exceptions import PermissionDenied
+
+from annotate.adjudication.decisions import StaleDecision, decide, refer
+from annotate.blindness import reveal_all
+from annotate.models import Judgment, Role
+from annotate.studies.people import choose_judging
+from nomint.errors import InputError
+from tests.site.cast import join, label, label_all, make_corpus, make_study, owner_of, sync
+
+pytestmark = pytest.mark.django_db
+
+
+def judged(votes, imported="", **fields):
+    study = make_study(1, labels=[imported], **{"judges_per_item": len(votes), **fields})
+    team = [join(study, f"judge{n}") for n in range(len(votes))]
+    for judge, vote in zip(team, votes, strict=True):
+        label(judge, study.items.get(), vote)
+    return study, team
+
+
+@pytest.mark.parametrize(
+    ("votes", "imported", "fields", "expected"),
+    [
+        (["OBJ", "OBJ"], "SUBJ", {}, ("OBJ", "unanimous", False)),
+        (["OBJ", "SUBJ"], "", {}, ("", "", True)),
+        (["OBJ", "SUBJ"], "OTHER", {}, ("OTHER", "imported", True)),
+        (["OBJ", "OBJ", "SUBJ"], "", {}, ("", "", True)),
+        (["OBJ", "OBJ", "SUBJ"], "", {"gold_rule": "majority"}, ("OBJ", "majority", False)),
+        (["OBJ", "SUBJ"], "", {"gold_rule": "majority"}, ("", "", True)),
+        (["OBJ", "OBJ"], "", {"judges_per_item": 3}, ("", "", False)),
+    ],
+)
+def test_gold_follows_the_order_of_authority(votes, imported, fields, expected):
+    item = judged(votes, imported, **fields)[0].items.get()
+    assert (item.gold, item.gold_basis, item.needs_review) == expected
+
+
+def test_judges_who_agree_on_the_label_but_not_its_type_go_to_adjudication():
+    study = make_study(corpus=make_corpus("head,sentence\nalza,Los precios van al alza."))
+    item = study.items.get()
+    assert "one of" in label(join(study, "judge1"), item, "lexicalized")["results"][0]["error"]
+    label(join(study, "judge1"), item, "lexicalized", detail="adverbial")
+    label(join(study, "judge2"), item, "lexicalized", detail="adjectival")
+    item.refresh_from_db()
+    assert (item.gold, item.gold_detail, item.needs_review) == ("lexicalized", "", True)
+
+
+def test_a_judges_verb_reaches_the_models_and_not_the_other_judge():
+    study = make_study(1)
+    label(join(study, "judge1"), study.items.get(), "OBJ", verb=" Watch")
+    assert [example.verb for _, example in study.items.with_examples()] == ["watch"]
+    assert "watch" not in str(sync(join(study, "judge2")))
+
+
+def test_two_adjudicators_cannot_overwrite_each_other_unawares():
+    study, _ = judged(["OBJ", "SUBJ"])
+    opened = study.items.get()
+    decide(owner_of(study), opened.pk, opened.version, "SUBJ", reason="intransitive")
+    with pytest.raises(StaleDecision):
+        decide(join(study, "researcher", Role.RESEARCHER), opened.pk, opened.version, "OBJ")
+    item = study.items.get()
+    assert (item.gold, item.gold_basis, item.needs_review) == ("SUBJ", "adjudicated", False)
+
+
+def test_a_changed_label_reopens_the_decision_and_a_changed_comment_does_not():
+    study, (first, _) = judged(["OBJ", "SUBJ"])
+    item = study.items.get()
+    decide(owner_of(study), item.pk, item.version, "SUBJ")
+    label(first, item, "OBJ", comment="still think so")
+    assert study.items.get().status == "decided"
+    label(first, item, "OTHER")
+    item.refresh_from_db()
+    assert (item.status, item.gold, item.needs_review) == ("disputed", "", True)
+
+
+def test_a_reported_item_can_be_taken_out_of_the_study():
+    study = make_study(1, labels=["OBJ"])
+    sync(join(study, "judge1"), {"item": study.items.get().pk, "action": "report"})
+    item = study.items.get(needs_review=True)
+    decide(owner_of(study), item.pk, item.version, "")
+    assert label_all(join(study, "judge2")) == []
+    assert list(study.items.values_list("status", "gold")) == [("excluded", "")]
+
+
+def test_a_model_may_send_a_training_item_to_adjudication_but_no_test_item():
+    study = make_study(20, labels=["OBJ"])
+    train, test = (study.items.filter(side=side).first() for side in ("train", "test"))
+    refer(owner_of(study), train.pk, "the model disagrees")
+    with pytest.raises(InputError, match="test item"):
+        refer(owner_of(study), test.pk, "the model disagrees")
+    assert list(study.items.filter(needs_review=True)) == [train]
+
+
+def test_the_item_page_gives_votes_comments_and_history_as_text(client):
+    study, (first, _) = judged(["OBJ", "SUBJ"])
+    item = study.items.get()
+    label(first, item, "OBJ", comment="<script>x</script>")
+    client.force_login(owner_of(study).user)
+    stale = client.post(item.get_absolute_url(), {"version": 0, "choice": "OBJ", "reason": "Kept"})
+    assert stale.status_code == 409
+    assert 'value="Kept"' in stale.text
+    version = study.items.get().version
+    sent = {"version": version, "choice": "SUBJ", "reason": "Satellites observe"}
+    page = client.post(item.get_absolute_url(), sent, follow=True).text
+    assert "&lt;script&gt;x" in page
+    assert page.index("judge1 labelled it SUBJ") < page.index("owner decided SUBJ")
+    assert "Satellites observe" in page
+
+
+class TestAResearcherWhoJudges:
+    @pytest.fixture
+    def owner(self, client):
+        study = make_study(1)
+        label(join(study, "judge1"), study.items.get(), "SUBJ", comment="a giveaway")
+        client.force_login(owner_of(study).user)
+        return owner_of(study)
+
+    def test_sees_no_votes_until_they_have_labelled(self, client, owner):
+        choose_judging(owner, True)
+        url = owner.study.items.get().get_absolute_url()
+        assert "giveaway" not in client.get(url).text
+        with pytest.raises(PermissionDenied):
+            reveal_all(owner)
+        label_all(owner)
+        assert "giveaway" in client.get(url).text
+
+    def test_cannot_move_agreement_after_seeing_the_votes(self, client, owner):
+        choose_judging(owner, True)
+        [item] = label_all(owner)
+        client.get(owner.study.items.get().get_absolute_url())
+        label(owner_of(owner.study), item, "SUBJ")
+        assert Judgment.objects.get(member=owner, in_agreement=True).label == "OBJ"
+        assert owner.study.items.get().gold == "SUBJ"
+
+    @pytest.mark.parametrize("how", ["page", "export"])
+    def test_is_not_handed_an_item_whose_votes_they_saw_before_they_began(self, client, owner, how):
+        item = owner.study.items.get()
+        client.get(item.get_absolute_url()) if how == "page" else reveal_all(owner)
+        owner = owner_of(owner.study)
+        choose_judging(owner, True)
+        assert label_all(owner) == []
+        label(owner, item, "SUBJ")
+        assert Judgment.objects.get(member=owner).standing == "surplus"
