@@ -36,13 +36,6 @@ def verb_kinds(verb: str) -> dict[str, float]:
     return _shares(_verb_rows().get(verb, ""))
 
 
-def is_change_verb(verb: str) -> bool:
-    """Whether the verb is mostly said of a thing that changes or moves by itself: prices rise."""
-    kinds = verb_kinds(verb)
-    changes = kinds.get("verb.change", 0) + kinds.get("verb.motion", 0)
-    return changes >= 0.5 and kinds.get("thing_intransitive", 0) >= 0.4
-
-
 def _shares(written: str) -> dict[str, float]:
     pairs = (pair.split(":") for pair in written.split())
     return {kind: int(tenths) / 10 for kind, tenths in pairs}

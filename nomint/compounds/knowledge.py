@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nomint.classifier import Evidence
+from nomint.compounds.classes import verb_kinds
+from nomint.compounds.derivation import AGENT_SUFFIXES, suffix_of
 from nomint.compounds.lexicon import load_lexicon
 from nomint.compounds.smoothers import (
     SMOOTHER_TITLES,
@@ -16,9 +18,11 @@ from nomint.compounds.smoothers import (
     means_object,
 )
 from nomint.compounds.table import Floats, load_table
-from nomint.compounds.tuples import OBJ, SUBJ
+from nomint.compounds.tuples import OBJ, SOLE, SUBJ
 from nomint.examples import Example
 from nomint.task import Resources
+
+AGENT_NOUN, CHANGE_VERB, OTHER_HEAD = "agent noun (-er)", "change verb", "other"
 
 
 class Words(NamedTuple):
@@ -56,6 +60,19 @@ class Knowledge:
         """The verbs and the modifiers."""
         words = list(map(self.words_of, examples))
         return [each.verb for each in words], [each.modifier for each in words]
+
+    def kind_of_head(self, example: Example) -> str:
+        """Sources differ on two kinds: `bus driver`, and `price increase` or `cell death`."""
+        _, head, verb = self.words_of(example)
+        if suffix_of(head, verb) in AGENT_SUFFIXES:
+            return AGENT_NOUN
+        kinds, at = verb_kinds(verb), self.table.verb_ids([verb])[0]
+        alone, objects = (self.table.verb_totals[relation][at] for relation in (SOLE, OBJ))
+        intransitive = alone / (alone + objects + 1)
+        changes = kinds.get("verb.change", 0) + kinds.get("verb.motion", 0) >= 0.5
+        of_things = kinds.get("thing_intransitive", 0) >= 0.4
+        is_change = of_things and intransitive > (0.12 if changes else 0.6)
+        return CHANGE_VERB if is_change else OTHER_HEAD
 
     def smoother(self, name: str) -> Smoother:
         return make_smoother(name, self.table, self.smoothing)

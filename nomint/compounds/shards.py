@@ -20,8 +20,7 @@ from nomint.corpus import limits
 from nomint.corpus.files import Member, OnProgress, too_large
 from nomint.corpus.formats import Format, corpus_members, read_corpus
 from nomint.corpus.model import Sentence
-from nomint.corpus.raw import documents
-from nomint.corpus.raw import paragraphs
+from nomint.corpus.raw import documents, paragraphs
 from nomint.corpus.text import lines
 from nomint.errors import InputError
 

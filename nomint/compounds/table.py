@@ -61,7 +61,8 @@ class CountTable:
         return np.array([self.noun_index.get(noun, len(self.nouns)) for noun in nouns], np.intp)
 
     def count(self, verb: str, relation: str, noun: str) -> int:
-        return int(self.counts([verb], [noun], [relation])[0, 0])
+        row, column = self.verb_ids([verb])[0], self.noun_ids([noun])[0]
+        return int(self.matrices[relation][row, column])
 
     def counts(
         self, verbs: Sequence[str], nouns: Sequence[str], relations: Sequence[str] = ARGUMENTS

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from nomint.compounds import wording
 from nomint.compounds.candidates import compounds_in, find_span
-from nomint.compounds.derivation import AGENT_SUFFIXES, suffix_of
+from nomint.compounds.derivation import suffix_of
 from nomint.compounds.lexicon import load_lexicon
 from nomint.compounds.tuples import ARGUMENTS, OBJ, SUBJ
 from nomint.corpus.model import Sentence
@@ -81,41 +81,40 @@ class CompoundsTask(Task):
         return wording.paraphrase(example, label)
 
     def slices(self, example: Example, resources: Resources) -> dict[str, str]:
-        from nomint.compounds.classes import is_change_verb
         from nomint.compounds.knowledge import Knowledge
 
         knowledge = Knowledge(resources)
         modifier, head, verb = knowledge.words_of(example)
-        suffix = suffix_of(head, verb)
-        if suffix in AGENT_SUFFIXES:
-            kind = "agent noun (-er)"
-        else:
-            kind = "change verb" if is_change_verb(verb) else "other"
-        attested = knowledge.table.counts([verb], [modifier]).any()
+        attested = any(knowledge.table.count(verb, relation, modifier) for relation in ARGUMENTS)
         return {
-            "suffix": suffix,
+            "suffix": suffix_of(head, verb),
             "lemma": head,
             "attested": "attested" if attested else "never attested",
-            "kind of head": kind,
+            "kind of head": knowledge.kind_of_head(example),
         }
 
     def models(
         self, resources: Resources, settings: Mapping[str, float], seed: int
     ) -> dict[str, "ExampleClassifier"]:
+        from nomint.compounds.best import BestModel
         from nomint.compounds.paper_models import DefaultModel, SmootherModel
-        from nomint.compounds.smoothers import Smoothing
+        from nomint.compounds.ripper import RipperModel
+        from nomint.compounds.smoothers import SMOOTHER_TITLES, Smoothing
 
         smoothing = Smoothing.from_settings(settings)
         return {
             "default": DefaultModel(),
-            **{
-                name: SmootherModel(name, resources, smoothing)
-                for name in ("backoff", "confusion", "jensen", "wordnet", "roget")
-            },
+            **{name: SmootherModel(name, resources, smoothing) for name in SMOOTHER_TITLES},
+            "ripper": RipperModel(resources, smoothing, seed),
+            "best": BestModel(resources, smoothing, random_state=seed),
         }
 
     def default_model(self) -> "ExampleClassifier":
-        raise NotImplementedError
+        from nomint.compounds.best import default_model
+
+        return default_model()
 
     def paper_results(self, experiment: "Experiment") -> Sequence[Table | Curves]:
-        return []
+        from nomint.compounds.results import paper_results
+
+        return paper_results(experiment)
