@@ -14,11 +14,6 @@ from nomint.tables.items import ITEM_COLUMNS
 Row = list[Any]
 
 GOLD_COLUMNS = (*ITEM_COLUMNS, "status", "votes", "needs_review", "random")
-JUDGMENT_COLUMNS = (
-    *("item", "judge", "label", "counted_label", "detail", "verb", "action", "standing", "round"),
-    *("source", "guidelines", "time", "milliseconds", "unsure", "modifier", "head", "comment"),
-)
-
 START, END = GOLD_COLUMNS.index("start"), GOLD_COLUMNS.index("end")
 HAS_OWN_SOURCE = Q(gold_basis=GoldBasis.IMPORTED) & ~Q(occurrence__source="")
 GOLD_FIELDS = (
@@ -38,6 +33,19 @@ GOLD_FIELDS = (
     ),
     Case(When(purpose=Purpose.REGULAR, then="status"), default="purpose"),
     *("votes", "needs_review", "is_random"),
+)
+
+JUDGMENT_COLUMNS = (
+    *("item", "judge", "label", "counted_label", "round", "source", "time", "action", "standing"),
+    *("detail", "verb", "unsure", "guidelines", "milliseconds", "modifier", "head", "comment"),
+)
+COUNTS_IN_K = Q(in_agreement=True, item__is_random=True, item__purpose=Purpose.REGULAR)
+JUDGMENT_FIELDS = (
+    *("item", "item__occurrence__key", "member", "label", Case(When(COUNTS_IN_K, then=1))),
+    # Both databases give UTC, and parsing it only to print it again would be slow.
+    Cast("created", TextField()),
+    *("action", "standing", "detail", "verb", "is_unsure", "guidelines_version", "milliseconds"),
+    *("item__occurrence__modifier", "item__occurrence__head", "comment"),
 )
 
 
@@ -67,24 +75,13 @@ def judgment_rows(study: Study, judges: Mapping[int, str]) -> Iterator[Row]:
     for round_ in rounds:
         is_headline = round_ == headline
         answers = round_.judgments.filter(is_current=True).order_by("pk")
-        for (
-            item, key, member, label, counts, detail, verb, action, standing, guidelines, time, *rest
-        ) in answers.values_list(
-            *("item", "item__occurrence__key", "member", "label"),
-            Case(When(_COUNTS, then=1), default=0),
-            *("detail", "verb", "action", "standing", "guidelines_version"),
-            # Both databases give UTC, and parsing it only to print it again would be slow.
-            Cast("created", TextField()),
-            *("milliseconds", "is_unsure", "item__occurrence__modifier", "item__occurrence__head"),
-            "comment",
-        ).iterator(BATCH_SIZE):  # fmt: skip
+        for answer in answers.values_list(*JUDGMENT_FIELDS).iterator(BATCH_SIZE):
+            item, key, member, label, counts, time, action, *rest = answer
             counted = (label if counts else first.get((item, member), "")) if is_headline else ""
             if action != Action.UNDO or counted:
-                yield [
-                    *(name_item(key, item), judges[member], label, counted, detail, verb, action),
-                    *(standing, round_.number, round_.source, guidelines),
-                    *(f"{time[:10]}T{time[11:19]}Z", *rest),
-                ]
+                names = name_item(key, item), judges[member]
+                when = round_.number, round_.source, f"{time[:10]}T{time[11:19]}Z"
+                yield [*names, label, counted, *when, action, *rest]
 
 
 def judge_names(study: Study) -> dict[int, str]:
@@ -115,11 +112,8 @@ def headline_round(rounds: list[Round]) -> Round:
     return preferred[0]
 
 
-_COUNTS = Q(in_agreement=True, item__is_random=True, item__purpose=Purpose.REGULAR)
-
-
 def _headline_votes(round_: Round) -> QuerySet[Judgment]:
-    return round_.judgments.filter(_COUNTS)
+    return round_.judgments.filter(COUNTS_IN_K)
 
 
 def _item_namer(study: Study) -> Callable[[str, int], str]:

@@ -1,0 +1,184 @@
+"""The data card: what a reader needs to know before trusting or citing a release."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.db.models import Count
+
+from annotate.agreement.figures import whole_rounds
+from annotate.agreement.measuring import measure
+from annotate.models import GoldBasis, Judgment, Release, Standing, Status, Study
+from annotate.releases.archive import Record
+from annotate.releases.tables import headline_round
+from nomint.task import MODEL_LABELLED
+
+MOST_SOURCES = 20
+MARKUP = re.compile(r"[\\`*_\[\]<>|#~&]")
+HEADING = re.compile(r"^(?=#{1,4} )", re.MULTILINE)
+COEFFICIENTS = {"kappa": "K", "alpha": "Alpha", "ac1": "AC1", "observed": "Observed"}
+MEANINGS: dict[str, str] = {
+    GoldBasis.ADJUDICATED: "An adjudicator decided",
+    GoldBasis.UNANIMOUS: "All of the item's judges agreed",
+    GoldBasis.MAJORITY: "More than half of its judges agreed",
+    GoldBasis.IMPORTED: "Came with the corpus, which names no source",
+}
+
+
+class Counts:
+    """Of the gold rows themselves."""
+
+    def __init__(self, rows: Iterable[Record]) -> None:
+        self.labels: Counter[tuple[str, str]] = Counter()
+        self.sides: Counter[str] = Counter()
+        self.sources: Counter[str] = Counter()
+        self.not_random = self.in_review = self.one_judge = 0
+        for row in rows:
+            self.labels[row["label"], row["side"]] += 1
+            self.sides[row["side"]] += 1
+            self.sources[row["source"]] += 1
+            self.not_random += not row["random"]
+            self.in_review += row["needs_review"]
+            self.one_judge += row["status"] == Status.AGREED and row["votes"] == 1
+
+    @property
+    def model_labelled(self) -> int:
+        return sum(n for source, n in self.sources.items() if MODEL_LABELLED in source.lower())
+
+
+def opening(release: Release) -> str:
+    """The part that names the release, which has its number only at the last moment."""
+    study = release.study
+    return _paragraphs(
+        f"# {_plain(study.name)}, release {release.number}",
+        _plain(release.note),
+        f"{study.task.title}: {release.item_count:,} items with gold labels, "
+        f"released on {release.created:%Y-%m-%d} with Nomint.",
+        f"SHA-256 of `gold.jsonl`: `{release.checksum}`",
+    )
+
+
+def body(study: Study, counts: Counts) -> str:
+    """Call it within the snapshot that the rows were read from."""
+    return _paragraphs(
+        *_counts(study, counts),
+        *_label_sources(counts),
+        *_corpora(study),
+        *_agreement(study),
+        *_guidelines(study),
+    )
+
+
+def _counts(study: Study, counts: Counts) -> Iterator[str]:
+    rows = [
+        (label, counts.labels[label, "train"], counts.labels[label, "test"])
+        for label in study.task.label_names
+    ]
+    rows.append(("All", counts.sides["train"], counts.sides["test"]))
+    yield "## Counts"
+    yield _table(["Label", "Train", "Test", "Total"], [(*row, row[1] + row[2]) for row in rows])
+    without = study.items.regular().filter(gold="").values_list("status").annotate(Count("pk"))
+    if left_out := ", ".join(f"{n:,} {status}" for status, n in without.order_by("status")):
+        yield f"Items with no gold label are left out: {left_out}."
+    if set_aside := study.practice_count + study.check_count:
+        yield f"Practice and check items are left out: {set_aside:,}."
+    if counts.not_random:
+        yield f"Items that a model's opinion chose (`random` is false): {counts.not_random:,}."
+    if counts.in_review:
+        yield f"Items that still wait for an adjudicator (`needs_review`): {counts.in_review:,}."
+
+
+def _label_sources(counts: Counts) -> Iterator[str]:
+    yield "## Who made the labels"
+    total = counts.sides.total()
+    if counts.model_labelled:
+        yield (
+            f"**{counts.model_labelled:,} of the {total:,} labels are {MODEL_LABELLED}**: "
+            "a model made them. Their `source` says so."
+        )
+    else:
+        yield f"No label is marked as {MODEL_LABELLED}."
+    common = counts.sources.most_common(MOST_SOURCES)
+    rows = [(source, MEANINGS.get(source, "Came with the corpus"), n) for source, n in common]
+    if rest := total - sum(n for _, n in common):
+        rows.append(("Others", "", rest))
+    yield _table(["Source", "Meaning", "Items"], rows)
+    if counts.one_judge:
+        yield f"Unanimous labels that rest on a single judge: {counts.one_judge:,}."
+
+
+def _corpora(study: Study) -> Iterator[str]:
+    rows = []
+    for corpus in study.corpora():
+        draws = corpus.draws.filter(study=study).order_by("pk")
+        samples = "; ".join(f"{draw.size:,} with seed {draw.seed}" for draw in draws)
+        credit, licence = corpus.credit or "Not stated", corpus.licence or "Not stated"
+        rows.append((corpus.name, credit, licence, corpus.occurrence_count, samples))
+    yield "## Sources and licences"
+    yield _table(["Corpus", "Credit", "Licence", "Candidates", "Drawn at random"], rows)
+    yield "The release holds these corpora's sentences, so their licences apply to it."
+
+
+def _agreement(study: Study) -> Iterator[str]:
+    rounds, rows, notes = whole_rounds(study), [], []
+    for round_ in rounds:
+        if not (measured := measure(study, round_)):
+            continue
+        figures = measured["random"]
+        found = figures["coefficients"]
+        name = f"{round_.number}: {round_.name}"
+        name += f" (imported; {round_.source})" if round_.source else ""
+        estimates = [_estimate(found[key]) for key in COEFFICIENTS]
+        rows.append((name, len(figures["per_judge"]), found["kappa"]["items"], *estimates))
+        if found["kappa"]["value"] is None:
+            notes.append(f"Round {round_.number}: {_plain(found['kappa']['reason'])}")
+        elif paper := figures["paper_kappa"]:
+            labels = " and ".join(figures["paper_labels"])
+            notes.append(f"Round {round_.number}, on {labels} alone: K is {_estimate(paper)}.")
+    yield "## Agreement"
+    if not rows:
+        yield "No judge has labelled an item, so there is no agreement to report."
+        return
+    yield _table(["Round", "Judges", "Items", *COEFFICIENTS.values()], rows)
+    yield from notes
+    yield (
+        "These are taken on independent votes on randomly drawn items, before adjudication, with "
+        "95% intervals. The `counted_label` column of the judgments holds those of round "
+        f"{headline_round(rounds).number}. Judges appear there under pseudonyms."
+    )
+
+
+def _guidelines(study: Study) -> Iterator[str]:
+    votes = Judgment.objects.filter(round__study=study, is_current=True, standing=Standing.COUNTED)
+    given = dict(votes.values_list("guidelines_version").annotate(Count("pk")))
+    versions = list(study.guidelines.order_by("version"))
+    yield "## Guidelines"
+    yield _table(
+        ["Version", "Date", "What changed", "Labels given under it"],
+        [(v.version, f"{v.created:%Y-%m-%d}", v.note, given.get(v.version, 0)) for v in versions],
+    )
+    yield f"Version {versions[-1].version} follows. The complete download holds every version."
+    yield HEADING.sub("##", versions[-1].page(study.task.language).strip())
+
+
+def _estimate(estimate: dict[str, Any]) -> str:
+    if estimate["value"] is None:
+        return "undefined"
+    if estimate["low"] is None:
+        return f"{estimate['value']:.3f}"
+    return "{value:.3f} ({low:.3f} to {high:.3f})".format_map(estimate)
+
+
+def _table(columns: list[str], rows: Iterable[tuple[Any, ...]]) -> str:
+    cells = [[f"{c:,}" if isinstance(c, int) else _plain(c) for c in row] for row in rows]
+    return "\n".join(f"| {' | '.join(row)} |" for row in [columns, ["---"] * len(columns), *cells])
+
+
+def _plain(typed: str) -> str:
+    """What people typed stays text, on one line."""
+    return MARKUP.sub(r"\\\g<0>", " ".join(typed.split()))
+
+
+def _paragraphs(*texts: str) -> str:
+    return "".join(f"{text}\n\n" for text in texts if text)

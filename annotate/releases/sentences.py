@@ -1,0 +1,143 @@
+"""A release's items as sentences for CoNLL-U, with each label in the MISC of its head."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from django.db.models import QuerySet
+
+from annotate.bulk import batches
+from annotate.models import CorpusSentence
+from annotate.releases.archive import Record
+from nomint.corpus.model import Sentence, Token
+from nomint.examples import Example
+from nomint.task import DETAIL_NOTE, LABEL_NOTE, SOURCE_NOTE
+
+NOTES = {
+    "label": LABEL_NOTE,
+    "detail": DETAIL_NOTE,
+    "source": SOURCE_NOTE,
+    "side": "NomintSide",
+    "modifier": "NomintModifier",
+    "verb": "NomintVerb",
+    "id": "NomintId",
+}
+PIECE = re.compile(r"\w+(?:[-'’]\w+)*|\S")
+# At the last space or, in “data-entry”, the last hyphen.
+COMPOUNDS = (re.compile(r"(.*\S)\s+(\S+)", re.DOTALL), re.compile(r"(.+)-(.+)"))
+BATCH = 300
+
+
+def labelled_sentences(items: Iterable[tuple[int | None, Record]]) -> Iterator[Sentence]:
+    """`items` pairs each gold row with the id of its stored sentence, in corpus order.
+
+    The sentences on either side come too, so that each item imports back with its own context.
+    """
+    for has_tokens, run in groupby(items, lambda item: item[0] is not None):
+        if has_tokens:
+            yield from _from_corpus(run)
+        else:
+            for _, row in run:
+                yield from _from_table(row)
+
+
+def _from_corpus(items: Iterable[tuple[int | None, Record]]) -> Iterator[Sentence]:
+    grouped = ((pk, [row for _, row in rows]) for pk, rows in groupby(items, lambda item: item[0]))
+    # The last one is held back: the next batch may have labels for it.
+    held: dict[int | None, Sentence] = {}
+    written: set[int | None] = set()
+    for batch in batches(grouped, BATCH):
+        labels = dict(batch)
+        sentences = held | {
+            stored.pk: _without_notes(stored.load())
+            for stored in _with_neighbours(CorpusSentence.objects.filter(pk__in=labels))
+            if stored.pk in labels or (stored.pk not in written and stored.pk not in held)
+        }
+        for pk, rows in labels.items():
+            for row in rows:
+                _note(sentences[pk], row)
+        *ready, last = sentences
+        yield from map(sentences.__getitem__, ready)
+        held, written = {last: sentences[last]}, set(ready)
+    yield from held.values()
+
+
+def _with_neighbours(chosen: QuerySet[CorpusSentence]) -> Iterator[CorpusSentence]:
+    places = chosen.order_by("corpus_id").values_list("corpus", "position", "document")
+    for corpus, run in groupby(places, lambda place: place[0]):
+        wanted = {(at + step, document) for _, at, document in run for step in (-1, 0, 1)}
+        near = CorpusSentence.objects.filter(corpus=corpus, position__in={at for at, _ in wanted})
+        for stored in near.order_by("position"):
+            if (stored.position, stored.document) in wanted:
+                yield stored
+
+
+def _without_notes(sentence: Sentence) -> Sentence:
+    """Labels that the corpus came with are no part of the release."""
+    ours = NOTES.values()
+    for token in sentence.tokens:
+        if "Nomint" in token.misc:
+            notes = token.misc.split("|")
+            token.misc = "|".join(note for note in notes if note.partition("=")[0] not in ours)
+    return sentence
+
+
+def _note(sentence: Sentence, row: Record) -> None:
+    example = Example(row["head"], sentence=sentence, start=row["start"], end=row["end"])
+    assert example.head_index is not None
+    head = sentence.tokens[example.head_index]
+    notes = [f"{note}={row[name].replace('|', '/')}" for name, note in NOTES.items() if row[name]]
+    head.misc = "|".join(filter(None, [head.misc, *notes]))
+
+
+def _from_table(row: Record) -> Iterator[Sentence]:
+    """Each row is a document of its own, since the rows around it are not its context."""
+    document = "/".join(filter(None, [row["document"], row["id"]]))
+    before, after = [row["previous"]], [row["next"]]
+    if row["start"] is None:
+        # Where the words are not marked in any sentence, the lemmas stand alone.
+        before.append(row["sentence"])
+        lemmas = Example(row["head"], row["modifier"]).lemmas
+        row = row | {"sentence": lemmas, "start": 0, "end": len(lemmas)}
+    text, start, end = row["sentence"], row["start"], row["end"]
+    opening, marked = _pieces(text, 0, start), _marked_words(row)
+    tokens = [*opening, *marked, *_pieces(text, end, len(text))]
+    labelled = _flat(text, tokens, root=len(opening) + len(marked) - 1)
+    _note(labelled, row)
+    sentences = [*map(_plain, filter(None, before)), labelled, *map(_plain, filter(None, after))]
+    for number, sentence in enumerate(sentences, 1):
+        sentence.id, sentence.document = "_".join(f"{row['id']}-{number}".split()), document
+        yield sentence
+
+
+def _marked_words(row: Record) -> list[Token]:
+    start, end = row["start"], row["end"]
+    text = row["sentence"]
+    found = (pattern.fullmatch(text, start, end) for pattern in COMPOUNDS if row["modifier"])
+    if compound := next(filter(None, found), None):
+        modifier = _noun(text, row["modifier"], *compound.span(1))
+        modifier.deprel = "compound"
+        between = _pieces(text, compound.end(1), compound.start(2))
+        return [modifier, *between, _noun(text, row["head"], *compound.span(2))]
+    return [_noun(text, row["head"], start, end)]
+
+
+def _noun(text: str, lemma: str, start: int, end: int) -> Token:
+    return Token(text[start:end], lemma, "NOUN", start=start, end=end)
+
+
+def _pieces(text: str, start: int, end: int) -> list[Token]:
+    found = PIECE.finditer(text, start, end)
+    return [Token(piece[0], upos="X", start=piece.start(), end=piece.end()) for piece in found]
+
+
+def _plain(text: str) -> Sentence:
+    return _flat(text, _pieces(text, 0, len(text)), root=0)
+
+
+def _flat(text: str, tokens: list[Token], root: int) -> Sentence:
+    """A table has no parse, so every word hangs from one by `dep`, UD's unknown relation."""
+    for token in tokens:
+        token.head, token.deprel = root, token.deprel or "dep"
+    tokens[root].head, tokens[root].deprel = None, "root"
+    return Sentence(text, tokens)
