@@ -6,4 +6,13 @@ JOB_KINDS = {
     "count": JobKind("models_app.counts.counting.split", queue="bulk"),
     "count_shard": JobKind("models_app.counts.counting.count_shard", queue="bulk"),
     "count_merge": JobKind("models_app.counts.counting.merge", queue="bulk"),
+    "retrain": JobKind("models_app.assist.retraining.retrain"),
+    "order_items": JobKind("models_app.assist.ordering.order_items"),
+    "annotate": JobKind(
+        "models_app.assist.annotating.annotate",
+        queue="bulk",
+        cleanup="models_app.assist.annotating.discard",
+    ),
+    "delete_annotation": JobKind("models_app.assist.annotating.delete_annotation", queue="bulk"),
+    "offer": JobKind("models_app.assist.offering.offer"),
 }

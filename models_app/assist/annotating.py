@@ -1,0 +1,145 @@
+"""Label every candidate of a corpus, as a job. Its labels show only once it is whole."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import cache
+
+from django.db import transaction
+from django.db.models import Count, Max
+from django.utils import timezone
+
+from annotate.bulk import in_pages, insert_rows
+from annotate.jobs.queue import cancel, enqueue
+from annotate.jobs.running import Attempt
+from annotate.models import Corpus, CorpusSentence, Member, Occurrence
+from annotate.studies.tally import locked
+from models_app.models import Annotation, Prediction, Run
+from models_app.runs.parts import abstention_at
+from models_app.runs.stored_models import load_model
+from nomint.errors import InputError
+from nomint.examples import Example
+from nomint.interpret import BATCH_SIZE, interpret
+
+ADVISED_PRECISIONS = (0.99, 0.97, 0.95, 0.9, 0.85, 0.8, 0.7, 0.6, 0.5)
+# PostgreSQL indexes no long text, and a table's cell can be any length.
+LEMMA_LENGTH = 200
+
+
+def lemma_key(head: str) -> str:
+    return head.casefold()[:LEMMA_LENGTH]
+
+
+def start_annotation(member: Member, corpus: Corpus, run: Run, precision: float) -> Annotation:
+    """Asking again for the same thing returns the first answer."""
+    study = member.study
+    if corpus.state != Corpus.State.READY or corpus.task_name != study.task_name:
+        raise InputError(f"“{corpus}” is not an imported corpus of {study.task.title}.")
+    step = abstention_at(run, precision)
+    if step.threshold is None:
+        raise InputError(_out_of_reach(run, precision))
+    asked = {"corpus": corpus, "run": run, "wanted_precision": precision}
+    with locked(study.pk):
+        for earlier in study.annotations.filter(**asked).select_related("job"):
+            if earlier.finished or (earlier.job and earlier.job.is_active):
+                return earlier
+        annotation = study.annotations.create(
+            **asked,
+            run_number=run.number,
+            threshold=step.threshold,
+            test_coverage=step.coverage,
+            test_precision=step.precision,
+        )
+        arguments = {"annotation_id": annotation.pk}
+        title = f"Annotate “{corpus}”"
+        annotation.job = enqueue("annotate", title, arguments, user=member.user, study=study)
+        annotation.save(update_fields=["job"])
+    return annotation
+
+
+def _out_of_reach(run: Run, precision: float) -> str:
+    reached = (
+        each for each in ADVISED_PRECISIONS if abstention_at(run, each).threshold is not None
+    )
+    advice = f"Ask for {best:.0%}, or train" if (best := next(reached, None)) else "Train"
+    return (
+        f"No confidence of {run} is right {100 * precision:g}% of the time, so it would abstain "
+        f"on everything. {advice} on more gold labels."
+    )
+
+
+def annotate(attempt: Attempt, annotation_id: int) -> str:
+    """A second attempt goes on from the last batch that was stored."""
+    annotation = Annotation.objects.filter(pk=annotation_id, study__isnull=False).first()
+    if annotation is None:
+        raise InputError("This annotation, or its corpus, has been deleted")
+    if not annotation.finished:
+        _predict(attempt, annotation)
+        counts = dict(annotation.predictions.values_list("label").annotate(Count("pk")))
+        with attempt.commit():
+            annotation.finished, annotation.label_counts = timezone.now(), counts
+            annotation.save(update_fields=["finished", "label_counts"])
+    return annotation.get_absolute_url()
+
+
+def _predict(attempt: Attempt, annotation: Annotation) -> None:
+    corpus, run = annotation.corpus, annotation.run
+    if run is None:
+        raise InputError(f"Run {annotation.run_number} has been deleted")
+    model = load_model(run)
+    stored = annotation.predictions.aggregate(count=Count("pk"), last=Max("occurrence", default=0))
+    done = stored["count"]
+    left = corpus.occurrences.filter(pk__gt=stored["last"]).select_related("sentence")
+    for page in in_pages(left, BATCH_SIZE):
+        total = corpus.occurrence_count
+        attempt.progress(done / total, f"{done:,} of {total:,} candidates")
+        found = interpret(
+            _examples(page), corpus.task, model, threshold=annotation.threshold, explain=False
+        )
+        rows = [
+            {
+                "annotation_id": annotation.pk,
+                "occurrence_id": occurrence.pk,
+                "lemma": lemma_key(occurrence.head),
+                "label": each.label or "",
+                "confidence": each.confidence,
+            }
+            for occurrence, each in zip(page, found, strict=True)
+        ]
+        with attempt.commit():
+            insert_rows(Prediction, rows)
+        done += len(rows)
+
+
+def _examples(occurrences: list[Occurrence]) -> list[Example]:
+    parsed = cache(CorpusSentence.load)
+    return [each.example(parsed(each.sentence) if each.sentence else None) for each in occurrences]
+
+
+def discard(annotation_id: int) -> None:
+    """After a failure or a cancellation. The row stays, to show the cause and allow a retry."""
+    if Annotation.objects.filter(pk=annotation_id, finished=None).exists():
+        _delete_predictions(annotation_id, transaction.atomic)
+
+
+@transaction.atomic
+def start_deletion(annotation: Annotation) -> None:
+    if annotation.job:
+        cancel(annotation.job)
+    Annotation.objects.filter(pk=annotation.pk).update(study=None)
+    title = f"Delete the annotation of “{annotation.corpus}”"
+    enqueue("delete_annotation", title, {"annotation_id": annotation.pk}, study=annotation.study)
+
+
+def delete_annotation(attempt: Attempt, annotation_id: int) -> None:
+    _delete_predictions(annotation_id, attempt.commit)
+    with attempt.commit():
+        Annotation.objects.filter(pk=annotation_id).delete()
+
+
+def _delete_predictions(
+    annotation_id: int, commit: Callable[[], AbstractContextManager[None]]
+) -> None:
+    predictions = Prediction.objects.filter(annotation=annotation_id)
+    for page in in_pages(predictions.only("pk")):
+        with commit():
+            predictions.filter(pk__range=(page[0].pk, page[-1].pk)).delete()

@@ -1,0 +1,168 @@
+"""The pages of an annotated corpus: its sentences, its lemmas and its export."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Count, Q, QuerySet
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from annotate.access import require_member
+from annotate.blindness import reveal_all
+from annotate.bulk import in_pages
+from annotate.feedback import errors_as_messages
+from annotate.models import Member, Role
+from annotate.paging import PAGE_SIZE, Page, number_in, page_of
+from models_app.assist.annotating import start_deletion
+from models_app.assist.forms import ABSTAINED, OfferForm, SearchForm
+from models_app.assist.offering import start_offer
+from models_app.assist.sight import note_seen, visible_predictions
+from models_app.models import Annotation, Prediction
+from nomint.errors import InputError
+from nomint.examples import Candidate
+from nomint.tables.items import ITEM_COLUMNS, item_row
+from nomint.tables.writing import WRITERS, write_table
+from nomint.task import MODEL_LABELLED
+
+# With no column called `label`, importing the file again makes no gold of it.
+EXPORT_COLUMNS = [
+    *(column for column in ITEM_COLUMNS if column not in ("side", "label", "detail", "source")),
+    *("model_label", "confidence", "source", "run"),
+]
+HEAT_STEPS = 5
+
+
+@dataclass
+class Reading:
+    label: str
+    count: int
+    share: float
+
+    @property
+    def heat(self) -> int:
+        return min(HEAT_STEPS, int(self.share * HEAT_STEPS) + 1) if self.count else 0
+
+
+def sentences(request: HttpRequest, study_id: int, annotation_id: int) -> HttpResponse:
+    member = require_member(request, study_id, Role.RESEARCHER)
+    annotation = get_object_or_404(member.study.annotations, pk=annotation_id)
+    if not annotation.finished:
+        return _page(request, member, annotation, "unfinished")
+    form = SearchForm(request.GET, member.study.task)
+    predictions = visible_predictions(member, annotation.predictions.all())
+    found = form.matches(predictions)
+    page = page_of(request, found.select_related("occurrence"))
+    note_seen(member, [row.occurrence_id for row in page.rows if row.label])
+    lemma, readings = form.cleaned_data.get("lemma"), None
+    if lemma:
+        counts = form.of_lemma(predictions).values_list("label").annotate(Count("pk"))
+        readings = _readings(member, dict(counts))
+    context = {"form": form, "page": page, "found": found.count(), "lemma_readings": readings}
+    return _page(request, member, annotation, "sentences", **context)
+
+
+def lemmas(request: HttpRequest, study_id: int, annotation_id: int) -> HttpResponse:
+    member, annotation = _require_finished(request, study_id, annotation_id)
+    predictions = visible_predictions(member, annotation.predictions.all())
+    labels = [*member.study.task.label_names, ""]
+    counts = predictions.values_list("lemma").annotate(
+        total=Count("*"),
+        **{f"n{at}": Count("label", filter=Q(label=each)) for at, each in enumerate(labels)},
+    )
+    after = number_in(request, "after")
+    end = after + PAGE_SIZE
+    rows = [
+        (lemma, total, _readings(member, dict(zip(labels, each, strict=True))))
+        for lemma, total, *each in counts.order_by("-total", "lemma")[after : end + 1]
+    ]
+    page = Page(rows[:PAGE_SIZE], after, end if len(rows) > PAGE_SIZE else None)
+    return _page(request, member, annotation, "lemmas", page=page)
+
+
+def export(
+    request: HttpRequest, study_id: int, annotation_id: int, format: str
+) -> HttpResponseBase:
+    """The whole annotation, or what the same search would find."""
+    member, annotation = _require_finished(request, study_id, annotation_id)
+    form = SearchForm(request.GET, member.study.task)
+    if format not in WRITERS or not form.is_valid():
+        raise Http404
+    reveal_all(member)
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    with errors_as_messages(request):
+        rows = _export_rows(member, annotation, form.matches(annotation.predictions.all()))
+        write_table(EXPORT_COLUMNS, rows, format, file)
+        file.seek(0)
+        name = f"{MODEL_LABELLED}-run-{annotation.run_number}.{format}"
+        return FileResponse(file, as_attachment=True, filename=name)
+    file.close()
+    return redirect(annotation)
+
+
+@require_POST
+def offer(request: HttpRequest, study_id: int, annotation_id: int) -> HttpResponse:
+    member, annotation = _require_finished(request, study_id, annotation_id)
+    form = OfferForm(request.POST)
+    with errors_as_messages(request):
+        if not form.is_valid():
+            raise InputError("Give the number of items to offer, or leave it empty for all.")
+        return redirect(start_offer(member, annotation, form.cleaned_data["most"]))
+    return redirect(annotation)
+
+
+@require_POST
+def delete(request: HttpRequest, study_id: int, annotation_id: int) -> HttpResponse:
+    member = require_member(request, study_id, Role.RESEARCHER)
+    start_deletion(get_object_or_404(member.study.annotations, pk=annotation_id))
+    messages.success(request, "The annotation has been deleted. Items made from it stay.")
+    return redirect("assist", study_id)
+
+
+def _require_finished(
+    request: HttpRequest, study_id: int, annotation_id: int
+) -> tuple[Member, Annotation]:
+    member = require_member(request, study_id, Role.RESEARCHER)
+    finished = member.study.annotations.filter(finished__isnull=False)
+    return member, get_object_or_404(finished, pk=annotation_id)
+
+
+def _page(
+    request: HttpRequest, member: Member, annotation: Annotation, section: str, **context: Any
+) -> HttpResponse:
+    offered = member.study.items.filter(draw=None, is_random=False)
+    context |= {
+        "member": member,
+        "study": member.study,
+        "annotation": annotation,
+        "section": section,
+        "readings": _readings(member, annotation.label_counts),
+        "offered": offered.filter(occurrence__corpus=annotation.corpus_id).count(),
+    }
+    return render(request, f"assist/{section}.html", context)
+
+
+def _readings(member: Member, counts: dict[str, int]) -> list[Reading]:
+    found = Counter(counts)
+    return [
+        Reading(label or ABSTAINED, found[label], found[label] / (found.total() or 1))
+        for label in (*member.study.task.label_names, "")
+    ]
+
+
+def _export_rows(
+    member: Member, annotation: Annotation, predictions: QuerySet[Prediction]
+) -> Iterator[dict[str, Any]]:
+    for page in in_pages(predictions.select_related("occurrence")):
+        note_seen(member, [row.occurrence_id for row in page if row.label])
+        for row in page:
+            yield item_row(Candidate(row.occurrence.example())) | {
+                "model_label": row.label,
+                "confidence": round(row.confidence, 6),
+                "source": MODEL_LABELLED if row.label else "",
+                "run": annotation.run_number,
+            }

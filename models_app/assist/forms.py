@@ -1,0 +1,114 @@
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+
+from annotate.access import corpora_of
+from annotate.models import Corpus, Member, Study
+from models_app.assist.annotating import lemma_key
+from models_app.models import Assistance, Prediction, Run
+from nomint.corpus.text import composed
+from nomint.task import Task
+
+ABSTAINED = "abstained"
+
+
+class RunField(forms.ModelChoiceField):
+    def label_from_instance(self, run: Run) -> str:
+        return f"{run}: trained on {run.train_items:,} items, {run.metrics['best']['accuracy']:.1%}"
+
+
+class ChoicesForm(forms.Form):
+    serving_run = RunField(
+        None,
+        label="Run that serves this study",
+        required=False,
+        empty_label="The latest run",
+        help_text="Its best model annotates corpora and answers on the Interpret page.",
+    )
+    retrain_every = forms.IntegerField(
+        label="Retrain after this many new gold labels",
+        min_value=0,
+        max_value=1_000_000,
+        required=False,
+        help_text="Leave it empty to train only when you ask. 100 suits most studies.",
+    )
+    orders_items = forms.BooleanField(
+        label="Hand out first the training items that the model would learn most from",
+        required=False,
+        help_text="Redone after each run. Test items keep their random order and their share, and "
+        "the headline K leaves out what the model ordered. Judges see no difference.",
+    )
+
+    def __init__(self, data: Any, study: Study, assistance: Assistance) -> None:
+        initial = {
+            "serving_run": assistance.serving_run_id,
+            "retrain_every": assistance.retrain_every or None,
+            "orders_items": assistance.orders_items,
+        }
+        super().__init__(data, initial=initial)
+        runs: Any = self.fields["serving_run"]
+        runs.queryset = study.runs.finished().defer("record", "parts").order_by("-number")
+
+    def clean_retrain_every(self) -> int:
+        return self.cleaned_data["retrain_every"] or 0
+
+
+class AnnotateForm(forms.Form):
+    corpus = forms.ModelChoiceField(None, empty_label=None)
+    precision = forms.FloatField(
+        label="Precision you need, %",
+        min_value=50,
+        max_value=99.9,
+        initial=95,
+        help_text="The model abstains below the confidence that gave this on its training items.",
+    )
+
+    def __init__(self, data: Any, member: Member) -> None:
+        super().__init__(data)
+        assert member.user
+        corpora: Any = self.fields["corpus"]
+        corpora.queryset = (
+            corpora_of(member.user)
+            .filter(state=Corpus.State.READY, task_name=member.study.task_name)
+            .order_by("-pk")
+        )
+
+    def clean_precision(self) -> float:
+        return round(self.cleaned_data["precision"] / 100, 5)
+
+
+class OfferForm(forms.Form):
+    most = forms.IntegerField(min_value=1, max_value=10**9, required=False)
+
+
+class SearchForm(forms.Form):
+    lemma = forms.CharField(required=False, max_length=200)
+    label = forms.ChoiceField(required=False)
+    low = forms.FloatField(label="Confidence from, %", min_value=0, max_value=100, required=False)
+    high = forms.FloatField(label="Up to, %", min_value=0, max_value=100, required=False)
+
+    def __init__(self, data: Any, task: Task) -> None:
+        super().__init__(data)
+        self.task = task
+        labels: Any = self.fields["label"]
+        labels.choices = [("", "Any"), *((name, name) for name in (*task.label_names, ABSTAINED))]
+
+    def of_lemma(self, predictions: QuerySet[Prediction]) -> QuerySet[Prediction]:
+        """A compound is found by its head, or by both of its words."""
+        if not self.is_valid():
+            return predictions.none()
+        head = " ".join(composed(self.cleaned_data["lemma"]).split())
+        if self.task.needs_modifier and " " in head:
+            modifier, head = head.rsplit(" ", 1)
+            predictions = predictions.filter(occurrence__modifier__iexact=modifier)
+        return predictions.filter(lemma=lemma_key(head)) if head else predictions
+
+    def matches(self, predictions: QuerySet[Prediction]) -> QuerySet[Prediction]:
+        found, asked = self.of_lemma(predictions), self.cleaned_data
+        if label := asked.get("label"):
+            found = found.filter(label="" if label == ABSTAINED else label)
+        for bound, test in (("low", "confidence__gte"), ("high", "confidence__lte")):
+            if asked.get(bound) is not None:
+                found = found.filter(**{test: asked[bound] / 100})
+        return found

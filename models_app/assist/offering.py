@@ -1,0 +1,64 @@
+"""Make items of the candidates that a model abstained on."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from django.db.models import Exists, OuterRef
+
+from annotate.bulk import batches
+from annotate.jobs.queue import enqueue
+from annotate.jobs.running import Attempt
+from annotate.models import Job, Member, Study
+from annotate.studies.drawing import add_items
+from annotate.studies.tally import locked
+from models_app.models import Annotation
+from nomint.errors import InputError
+from nomint.evaluation.splits import side_of
+
+
+def start_offer(member: Member, annotation: Annotation, most: int | None) -> Job:
+    """The least confident first. None means all."""
+    study = member.study
+    ids = list(islice(_offerable(study, annotation), most or 1))
+    if not ids:
+        raise InputError(
+            "There is nothing left to offer. The other abstentions are items already, or fall on "
+            "the test side, which no model may pick from."
+        )
+    # The job is told where to stop, so that a second attempt does not add as many again.
+    arguments = {"annotation_id": annotation.pk, "last": ids[-1] if most else None}
+    title = f"Offer abstentions on “{annotation.corpus}” to judges"
+    key = f"offer:{annotation.pk}:{arguments['last']}"
+    return enqueue("offer", title, arguments, user=member.user, study=study, unique_key=key)
+
+
+def offer(attempt: Attempt, annotation_id: int, last: int | None) -> str:
+    annotation = Annotation.objects.filter(pk=annotation_id).first()
+    if annotation is None or annotation.study is None:
+        raise InputError("This annotation, or its corpus, has been deleted")
+    study, corpus = annotation.study, annotation.corpus
+    ids = list(_offerable(study, annotation, last))
+    done = 0
+    for batch in batches(ids):
+        with attempt.commit(), locked(study.pk) as tally:
+            # A study knows its corpora, and so their credits and licences, by its draws.
+            if not study.draws.filter(corpus=corpus).exists():
+                study.draws.create(corpus=corpus, size=0, seed=study.seed)
+            add_items(tally, batch, is_random=False)
+        done += len(batch)
+        attempt.progress(done / len(ids), f"{done:,} of {len(ids):,} items")
+    return annotation.get_absolute_url()
+
+
+def _offerable(study: Study, annotation: Annotation, last: int | None = None) -> Iterator[int]:
+    rows = (
+        annotation.predictions.filter(label="")
+        .annotate(is_item=Exists(study.items.filter(occurrence=OuterRef("occurrence"))))
+        .order_by("confidence", "pk")
+        .values_list("occurrence", "is_item", "occurrence__side", "occurrence__group")
+    )
+    for occurrence, is_item, side, group in rows.iterator():
+        if not is_item and (side or side_of(group, study.seed)) == "train":
+            yield occurrence
+        if occurrence == last:
+            return

@@ -1,0 +1,107 @@
+"""Hand out first the training items that the model would learn most from.
+
+Untouched training items only trade places with each other. Test items, shared items and items
+that a judge has begun keep theirs, so they come up exactly as often as without a model.
+"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from django.db import connection
+from django.db.models import F, Q
+from django.urls import reverse
+
+from annotate.bulk import batches
+from annotate.jobs.running import Attempt
+from annotate.models import Item, Study
+from annotate.models.items import ItemQuerySet
+from annotate.studies.tally import Tally, locked
+from models_app.assist.choices import latest_run
+from models_app.models import Assistance, Run
+from models_app.runs.stored_models import load_model
+from nomint.evaluation.experiment import BEST
+from nomint.evaluation.selection import POOL, most_useful_first
+
+if TYPE_CHECKING:
+    from nomint.classifier import ExampleClassifier
+
+BATCH_SIZE = 1000
+UNTOUCHED = Q(version=0, free_slots=F("slots"), free_slots__gt=0, is_shared=False, gold="")
+
+
+def order_items(attempt: Attempt, study_id: int) -> str:
+    """With ordering off, or no run yet, this puts back the order in which items were drawn."""
+    study = Study.objects.get(pk=study_id)
+    run = latest_run(study) if Assistance.of(study).orders_items else None
+    ranked = _ranked(attempt, run) if run else []
+    with attempt.commit(), locked(study_id) as tally:
+        assistance = Assistance.of(study)
+        # If the switch was thrown meanwhile, another job is on its way.
+        if assistance.orders_items or not ranked:
+            _restore_sample(tally)
+            count = _rearrange(tally, ranked)
+            assistance.ordered_by = run.number if run else None
+            assistance.ordered_count = count or assistance.ordered_count
+            assistance.save()
+    return reverse("assist", args=[study_id])
+
+
+def _pool(study: Study) -> ItemQuerySet:
+    """Ids follow the order of the draw, so the first ones are a random sample of the rest."""
+    return Item.objects.filter(UNTOUCHED, study=study, side="train").order_by("pk")[:POOL]
+
+
+def _ranked(attempt: Attempt, run: Run) -> list[int]:
+    pool = list(_pool(run.study).values_list("pk", flat=True))
+    if not pool:
+        return []
+    model = _model_of(run)
+    lemmas, rows = {}, {}
+    for batch in batches(pool, BATCH_SIZE):
+        attempt.progress(len(rows) / len(pool), f"Weighing {len(pool):,} items")
+        items, examples = zip(*Item.objects.filter(pk__in=batch).with_examples(), strict=True)
+        for item, example, row in zip(items, examples, model.predict_proba(examples), strict=True):
+            lemmas[item.pk], rows[item.pk] = example.head, row
+    order = most_useful_first(np.array([rows[pk] for pk in pool]), [lemmas[pk] for pk in pool])
+    return [pool[at] for at in order]
+
+
+def _model_of(run: Run) -> "ExampleClassifier":
+    if not run.is_cross_validated:
+        return load_model(run)
+    # That run's model has seen the test side, and none of the items that a model chose.
+    gold = Item.objects.filter(study=run.study, side="train").with_gold()
+    pairs = list(gold.with_examples())
+    model = run.study.task.models(run.resources(), run.settings, run.seed)[BEST]
+    return model.fit([example for _, example in pairs], [item.gold for item, _ in pairs])
+
+
+def _rearrange(tally: Tally, ranked: list[int]) -> int:
+    """Shares out the pool's places, first to those of `ranked` that are still in it."""
+    places = dict(_pool(tally.study).values_list("pk", "position"))
+    chosen = [pk for pk in ranked if pk in places]
+    order = dict.fromkeys([*chosen, *places])
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {Item._meta.db_table} SET position = %s WHERE id = %s",
+            [
+                (place, pk)
+                for place, pk in zip(sorted(places.values()), order, strict=True)
+                if place != places[pk]
+            ],
+        )
+    # What a model left for later is no more a random sample than what it took first.
+    for batch in batches(chosen):
+        Item.objects.filter(pk__in=batch, is_random=True).update(is_random=False)
+    tally.study.members.update(cursor=None)
+    tally.changes["revision"] = 1
+    return len(chosen)
+
+
+def _restore_sample(tally: Tally) -> None:
+    """An unbroken start of the draw is a random sample, in whatever order it was labelled."""
+    ordered = tally.study.items.filter(side="train", is_random=False, draw__isnull=False)
+    gap = ordered.filter(UNTOUCHED).order_by("pk").first()
+    if gap and ordered.filter(pk__gt=gap.pk).exclude(UNTOUCHED).exists():
+        ordered = ordered.filter(pk__lt=gap.pk)
+    ordered.update(is_random=True)

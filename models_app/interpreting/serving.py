@@ -1,0 +1,65 @@
+"""Interpret a researcher's text with a shipped model or with a study's serving run."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from annotate.blindness import hidden_from
+from annotate.models import Member
+from models_app.assist.choices import serving_run
+from models_app.models import Run
+from models_app.runs.stored_models import load_model
+from nomint.errors import InputError
+from nomint.interpret import LANGUAGES, Interpretation, interpret
+
+# About 3,000 words, which a web process parses in a second or so.
+MOST_CHARACTERS = 20_000
+
+
+@dataclass
+class Interpreted:
+    results: list[Interpretation]
+    run: Run | None = None
+    withheld: int = 0
+    """How many results were left out, being items that the member has yet to label."""
+
+
+def with_shipped_model(text: str, language: str) -> Interpreted:
+    return Interpreted(list(interpret(_checked(text), LANGUAGES[language])))
+
+
+def with_serving_run(text: str, member: Member) -> Interpreted:
+    text, study = _checked(text), member.study
+    run = serving_run(study)
+    if run is None:
+        raise InputError(f"“{study}” has no trained model yet.")
+    results = list(interpret(text, study.task, load_model(run), resources=run.resources()))
+    shown = _blind_to(member, results) if member.is_judging else results
+    return Interpreted(shown, run, len(results) - len(shown))
+
+
+def _checked(text: str) -> str:
+    if len(text) > MOST_CHARACTERS:
+        raise InputError(
+            f"This text has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}. "
+            "Import it as a corpus and annotate that, or use the command “nomint interpret”."
+        )
+    return text
+
+
+def _blind_to(member: Member, results: list[Interpretation]) -> list[Interpretation]:
+    """A result is taken for an item if they share a group, or a sentence and a head."""
+    task = member.study.task
+    examples = [result.example for result in results]
+    groups = list(map(task.group, examples))
+    texts = [example.sentence.text if example.sentence else None for example in examples]
+    alike = Q(occurrence__group__in=groups) | Q(occurrence__text__in=texts)
+    items = hidden_from(member).filter(alike)
+    hidden = list(items.values_list("occurrence__group", "occurrence__text", "occurrence__head"))
+    hidden_groups = {group for group, _, _ in hidden}
+    hidden_places = {(text, head) for _, text, head in hidden}
+    return [
+        result
+        for result, group, text in zip(results, groups, texts, strict=True)
+        if group not in hidden_groups and (text, result.example.head) not in hidden_places
+    ]
