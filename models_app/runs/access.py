@@ -22,8 +22,8 @@ def require_run(
     return member, get_object_or_404(runs, pk=run_id)
 
 
-def chosen_model(request: HttpRequest, run: Run, parameter: str = "model") -> str:
-    name = request.GET.get(parameter) or BEST
+def chosen_model(request: HttpRequest, run: Run) -> str:
+    name = request.GET.get("model") or BEST
     if name not in run.metrics:
         raise Http404
     return name

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from numpy.typing import NDArray
@@ -15,7 +16,7 @@ from models_app.runs.downloads import table_response
 from models_app.runs.exhibits import Exhibit
 from models_app.runs.predictions import Predictions
 from models_app.runs.sentences import add_predictions, listing
-from nomint.evaluation.experiment import BASELINE
+from nomint.evaluation.experiment import BASELINE, BEST
 from nomint.evaluation.formatting import P_VALUE, format_cell
 from nomint.evaluation.metrics import score
 from nomint.evaluation.significance import sign_test
@@ -85,9 +86,10 @@ def compare(request: HttpRequest, study_id: int, run_id: int) -> HttpResponse:
     else:
         other = runs.filter(number__lt=run.number).first() or run
     model = chosen_model(request, run)
-    other_model = chosen_model(request, other, "with_model")
-    if other == run and "with_model" not in request.GET:
-        other_model = BASELINE
+    other_model = request.GET.get("with_model") or (BASELINE if other == run else model)
+    if other_model not in other.metrics:
+        messages.warning(request, f"{other} lacks that model, so this compares with its Best.")
+        other_model = BEST
     predictions = Predictions(run)
     result = comparison(Predictions(other), other_model, predictions, model)
     context: dict[str, Any] = {

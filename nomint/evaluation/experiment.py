@@ -65,9 +65,14 @@ class Experiment:
         return f"{info.title} †" if info.caveat else info.title
 
     def caveats(self) -> str:
-        """The footnote to those daggers."""
-        caveats = dict.fromkeys(self.task.model_info[name].caveat for name in self.predicted)
-        return " ".join(f"† {caveat}" for caveat in caveats if caveat)
+        """The footnote to those daggers. Where there are several, each names its models."""
+        titles: dict[str, list[str]] = {}
+        for info in (self.task.model_info[name] for name in self.predicted):
+            if info.caveat:
+                titles.setdefault(info.caveat, []).append(f"“{info.title}”")
+        if len(titles) == 1:
+            return f"† {next(iter(titles))}"
+        return " ".join(f"† {' and '.join(named)}. {caveat}" for caveat, named in titles.items())
 
     def score(self, name: str) -> Score:
         return score(self.test_labels, self.predicted[name], self.labels)
