@@ -78,6 +78,7 @@ class Migration(migrations.Migration):
                 ('orders_items', models.BooleanField(default=False)),
                 ('ordered_by', models.PositiveIntegerField(null=True)),
                 ('ordered_count', models.PositiveIntegerField(default=0)),
+                ('was_ever_ordered', models.BooleanField(default=False)),
                 ('serving_run', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='models_app.run')),
             ],
         ),
