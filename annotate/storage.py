@@ -1,15 +1,18 @@
-"""Stored files as local files, wherever Django's storage keeps them."""
+"""Stored files: keeping them safely, reading them as local files, and running out of room."""
 
 import errno
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from django.conf import settings
-from django.core.files.storage import default_storage
+from django.core.files import File
+from django.core.files.storage import FileSystemStorage, default_storage
 from django.utils.translation import gettext_lazy as _
 
 DISK_FULL = _("The server's disk is full, so this was not saved. Free some space, then try again.")
@@ -18,6 +21,25 @@ DISK_FULL = _("The server's disk is full, so this was not saved. Free some space
 BYTES_KEPT_FOR_LABELS = 32 * 2**20
 
 _copies: ContextVar[list[Path]] = ContextVar("copies")
+
+
+class DurableStorage(FileSystemStorage):
+    """A saved file is whole and on the disk before any row can name it."""
+
+    def _save(self, name: str, content: "File[Any]") -> str:
+        try:
+            name = super()._save(name, content)  # type: ignore[misc]
+            path = Path(self.path(name))
+            for written in (path, path.parent):
+                descriptor = os.open(written, os.O_RDONLY)
+                try:
+                    os.fsync(descriptor)
+                finally:
+                    os.close(descriptor)
+        except OSError:
+            self.delete(name)
+            raise
+        return name
 
 
 def local_path(name: str) -> Path:

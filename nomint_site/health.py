@@ -1,7 +1,7 @@
 """Whether the site can do its work, for monitors and containers."""
 
 from django.contrib.auth.decorators import login_not_required
-from django.db import DatabaseError
+from django.db import Error as DatabaseError
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 
@@ -12,7 +12,10 @@ from annotate.models import Worker
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
     try:
-        queues = Worker.objects.served_queues()
+        state = {"database": True, "queues": sorted(Worker.objects.served_queues())}
     except DatabaseError:
-        return JsonResponse({"database": False, "queues": []}, status=503)
-    return JsonResponse({"database": True, "queues": sorted(queues)}, status=200 if queues else 503)
+        state = {"database": False, "queues": []}
+    response = JsonResponse(state, status=200 if state["queues"] else 503)
+    # A monitor that polls would otherwise fill the log, at every start too.
+    response._has_been_logged = True  # type: ignore[attr-defined]
+    return response

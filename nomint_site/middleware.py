@@ -8,6 +8,7 @@ from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
 from whitenoise.middleware import WhiteNoiseMiddleware
 
+from annotate.api.tokens import token_in
 from annotate.storage import DISK_FULL, has_room_for, local_copies
 from nomint_site.error_pages import refusal
 
@@ -35,7 +36,7 @@ def uploads(view: View) -> View:
             return refusal(request, 413, _("That file is too large"), advice)
         if size > settings.FILE_UPLOAD_MAX_MEMORY_SIZE:
             # Otherwise the CSRF check would spool a stranger's upload to disk before refusing it.
-            if not request.user.is_authenticated:
+            if not (request.user.is_authenticated or token_in(request)):
                 return refusal(request, 403, _("Log in first"), _("Log in, then upload again."))
             if not has_room_for(size):
                 return refusal(request, 507, _("The disk is full"), str(DISK_FULL))

@@ -53,8 +53,8 @@ def queue_samples() -> None:
 
 
 def compress_static_files() -> None:
-    # The libraries' large files are served from where they are installed.
-    libraries = ["drf_spectacular_sidecar", "rest_framework"]
+    # The API browser's large files are served from where they are installed.
+    libraries = ["drf_spectacular_sidecar"]
     call_command(
         "collectstatic", interactive=False, clear=True, ignore_patterns=libraries, verbosity=0
     )

@@ -88,8 +88,11 @@ class Postgres:
 
     def new_database(self):
         name = f"site{next(self._numbers)}"
-        self._run("psql", "-c", f"CREATE DATABASE {name}", self.url("postgres"))
+        self.execute(f"CREATE DATABASE {name}")
         return self.url(name)
+
+    def execute(self, statement):
+        self._run("psql", "-c", statement, self.url("postgres"))
 
     def _run(self, name, *arguments):
         command = [self.programs / name, *arguments]

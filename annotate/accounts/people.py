@@ -24,6 +24,7 @@ def deactivate(person: User) -> None:
     person.is_active = False
     person.save(update_fields=["is_active"])
     links.revoke(person)
+    person.api_tokens.all().delete()
     Invitation.objects.filter(invited_by__user=person).delete()
     # The items that they held go back to the others.
     for member in person.memberships.filter(is_judging=True).order_by("study"):

@@ -18,8 +18,15 @@ from nomint.errors import InputError
 from nomint_site.preparing import pending_migrations
 
 SNAPSHOT = "snapshot"
-# Logins and links would let a backup's reader into the live site. The rest is out of date at once.
-LEFT_OUT = ("django_session", "annotate_accountlink", "axes_accessattempt", "annotate_worker")
+# A stored login would let a backup's reader into the live site, and a restored link or token may
+# have been revoked since. The last two are out of date at once.
+LEFT_OUT = (
+    "django_session",
+    "annotate_accountlink",
+    "annotate_apitoken",
+    "axes_accessattempt",
+    "annotate_worker",
+)
 
 
 @contextmanager
