@@ -7,4 +7,5 @@ urlpatterns = [
     path("", include("annotate.adjudication.urls")),
     path("", include("annotate.agreement.urls")),
     path("", include("annotate.releases.urls")),
+    path("", include("annotate.api.urls")),
 ]

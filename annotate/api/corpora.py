@@ -1,0 +1,92 @@
+from django.core.exceptions import PermissionDenied
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.access import corpora_of, require_researcher
+from annotate.api.base import Endpoint, NewestFirst, Sent
+from annotate.api.jobs import JobSerializer
+from annotate.corpora.importing import start_deletion, start_import
+from annotate.corpora.uploads import stage
+from annotate.models import Corpus
+from nomint.tasks import TASKS
+
+
+class CorpusSerializer(serializers.ModelSerializer):
+    task = serializers.CharField(source="task_name")
+    label_counts = serializers.DictField(child=serializers.IntegerField())
+
+    class Meta:
+        model = Corpus
+        fields = [
+            *("id", "name", "task", "state", "format", "credit", "licence", "document_count"),
+            *("sentence_count", "word_count", "occurrence_count", "label_counts", "created"),
+        ]
+
+
+class ImportSerializer(serializers.Serializer):
+    corpus = CorpusSerializer()
+    job = JobSerializer()
+
+
+class UploadSerializer(Sent):
+    files = serializers.ListField(
+        child=serializers.FileField(),
+        min_length=1,
+        help_text="A corpus or a table of items, with any lexicons. Repeat the field for each.",
+    )
+    nouns = serializers.FileField(required=False, help_text="Your own noun lexicon.")
+    task = serializers.ChoiceField(list(TASKS), source="task_name")
+    name = serializers.CharField(max_length=200, required=False, help_text="Or else the file's.")
+    credit = serializers.CharField(max_length=500, required=False, allow_blank=True)
+    licence = serializers.CharField(max_length=200, required=False, allow_blank=True)
+
+
+@extend_schema(tags=["Corpora"])
+class Corpora(Endpoint):
+    pagination_class = NewestFirst
+    parser_classes = [MultiPartParser]
+
+    @extend_schema("list_corpora", summary="List corpora", responses=CorpusSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """For researchers. Those that they imported, and those behind their studies."""
+        return self.paged(CorpusSerializer, corpora_of(require_researcher(request)))
+
+    @extend_schema(
+        "import_corpus",
+        summary="Upload and import a corpus",
+        request=UploadSerializer,
+        responses={202: ImportSerializer},
+    )
+    def post(self, request: Request) -> Response:
+        """For researchers. A failed job names the file, line and cause, and keeps nothing."""
+        user = require_researcher(request)
+        sent = self.sent(UploadSerializer)
+        corpus = stage(user, sent.pop("files"), sent.pop("nouns", None))
+        for name, value in sent.items():
+            setattr(corpus, name, value)
+        job = start_import(corpus)
+        corpus.state = Corpus.State.IMPORTING
+        return Response(ImportSerializer({"corpus": corpus, "job": job}).data, 202)
+
+
+@extend_schema(tags=["Corpora"])
+class OneCorpus(Endpoint):
+    @extend_schema("get_corpus", summary="Get a corpus", responses=CorpusSerializer)
+    def get(self, request: Request, corpus_id: int) -> Response:
+        """For researchers."""
+        corpus = get_object_or_404(corpora_of(require_researcher(request)), pk=corpus_id)
+        return Response(CorpusSerializer(corpus).data)
+
+    @extend_schema("delete_corpus", summary="Delete a corpus", responses={204: None})
+    def delete(self, request: Request, corpus_id: int) -> Response:
+        """For whoever imported it. It is refused while a study uses the corpus."""
+        user = require_researcher(request)
+        corpus = get_object_or_404(corpora_of(user), pk=corpus_id)
+        if not (user.is_superuser or corpus.owner_id == user.pk):
+            raise PermissionDenied("Only whoever imported a corpus can delete it.")
+        start_deletion(corpus)
+        return Response(status=204)

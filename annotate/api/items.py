@@ -1,0 +1,141 @@
+"""Items and adjudication, for researchers."""
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Prefetch
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.adjudication.decisions import decide
+from annotate.api.base import LARGEST_ID, Endpoint, Sent
+from annotate.api.judging import OwnJudgmentSerializer
+from annotate.blindness import hidden_from, reveal
+from annotate.models import Decision, Item, Judgment, Purpose, Role, Status
+
+
+class ItemSerializer(serializers.ModelSerializer):
+    """Without labels, so that listing items leaves a researcher free to judge them."""
+
+    key = serializers.CharField(source="occurrence.key", help_text="Its id in its corpus.")
+    document = serializers.CharField(source="occurrence.document")
+    modifier = serializers.CharField(source="occurrence.modifier")
+    head = serializers.CharField(source="occurrence.head")
+    verb = serializers.CharField(source="occurrence.verb")
+    previous = serializers.CharField(source="occurrence.previous")
+    sentence = serializers.CharField(source="occurrence.text")
+    next = serializers.CharField(source="occurrence.next")
+    start = serializers.IntegerField(source="occurrence.start", help_text="In code points.")
+    end = serializers.IntegerField(source="occurrence.end")
+
+    class Meta:
+        model = Item
+        fields = [
+            *("id", "key", "document", "modifier", "head", "verb", "previous", "sentence", "next"),
+            *("start", "end", "side", "is_random", "purpose", "status", "needs_review", "votes"),
+            "slots",
+        ]
+
+
+class JudgmentSerializer(OwnJudgmentSerializer):
+    """One judge's answer."""
+
+    judge = serializers.CharField(source="member.name")
+
+    class Meta(OwnJudgmentSerializer.Meta):
+        fields = [*OwnJudgmentSerializer.Meta.fields, "judge", "standing", "is_current"]
+
+
+class DecisionSerializer(serializers.ModelSerializer):
+    adjudicator = serializers.CharField(source="member.name")
+
+    class Meta:
+        model = Decision
+        fields = ["id", "item", "adjudicator", "label", "detail", "verb", "reason", "created"]
+
+
+class LabelledItemSerializer(ItemSerializer):
+    """With its gold label and its whole history."""
+
+    gold_source = serializers.CharField()
+    judgments = JudgmentSerializer(many=True)
+    decisions = DecisionSerializer(many=True)
+
+    class Meta(ItemSerializer.Meta):
+        fields = [
+            *ItemSerializer.Meta.fields,
+            *("version", "gold", "gold_detail", "gold_source", "corrected_verb", "reference"),
+            *("judgments", "decisions"),
+        ]
+
+
+class ItemFilterSerializer(serializers.Serializer):
+    status = serializers.ChoiceField(Status.values, required=False)
+    side = serializers.ChoiceField(["train", "test"], required=False)
+    purpose = serializers.ChoiceField(Purpose.values, required=False)
+    needs_review = serializers.BooleanField(required=False, help_text="Waits for adjudication.")
+
+
+class NewDecisionSerializer(Sent):
+    version = serializers.IntegerField(
+        min_value=0, max_value=LARGEST_ID, help_text="The item's `version` when you read it."
+    )
+    label = serializers.CharField(  # type: ignore[assignment]
+        max_length=100, allow_null=True, help_text="Null takes the item out of the study."
+    )
+    detail = serializers.CharField(max_length=30, allow_blank=True, default="")
+    verb = serializers.CharField(max_length=100, allow_blank=True, default="")
+    reason = serializers.CharField(max_length=2000, allow_blank=True, default="")
+
+
+@extend_schema(tags=["Items"])
+class Items(Endpoint):
+    @extend_schema(
+        "list_items",
+        summary="List items",
+        parameters=[ItemFilterSerializer],
+        responses=ItemSerializer(many=True),
+    )
+    def get(self, request: Request, study_id: int) -> Response:
+        """For researchers. The list has no labels, so it leaves them free to judge."""
+        items = self.member(Role.RESEARCHER).study.items.select_related("occurrence")
+        wanted = self.sent(ItemFilterSerializer, request.query_params.dict())
+        if "status" in wanted:
+            wanted.setdefault("purpose", Purpose.REGULAR)
+        return self.paged(ItemSerializer, items.filter(**wanted))
+
+
+@extend_schema(tags=["Items"])
+class OneItem(Endpoint):
+    @extend_schema("get_item", summary="Get an item's labels", responses=LabelledItemSerializer)
+    def get(self, request: Request, study_id: int, item_id: int) -> Response:
+        """For researchers. One who is judging is refused the items that they may yet be handed."""
+        member = self.member(Role.RESEARCHER)
+        items = member.study.items.select_related("occurrence").prefetch_related(
+            Prefetch("judgments", Judgment.objects.select_related("member__user").order_by("pk")),
+            Prefetch("decisions", Decision.objects.select_related("member__user").order_by("pk")),
+        )
+        item = get_object_or_404(items, pk=item_id)
+        if hidden_from(member).filter(pk=item_id).exists():
+            raise PermissionDenied("Label this item yourself first, or stop judging.")
+        if item.judgments.all() or item.gold or item.reference:
+            reveal(member, [item_id])
+        return Response(LabelledItemSerializer(item).data)
+
+
+@extend_schema(tags=["Items"])
+class Decisions(Endpoint):
+    @extend_schema(
+        "decide",
+        summary="Adjudicate an item",
+        request=NewDecisionSerializer,
+        responses={201: DecisionSerializer},
+    )
+    def post(self, request: Request, study_id: int, item_id: int) -> Response:
+        """For researchers. If the item has changed since `version`, the status is 409."""
+        member = self.member(Role.RESEARCHER)
+        get_object_or_404(member.study.items, pk=item_id)
+        sent = self.sent(NewDecisionSerializer)
+        sent |= {"label": sent["label"] or "", "verb": sent["verb"].lower()}
+        return Response(DecisionSerializer(decide(member, item_id, **sent)).data, 201)

@@ -1,0 +1,162 @@
+"""The judge's endpoints. None of them returns anything that another person said."""
+
+from typing import Any
+
+from django.utils.translation import get_language
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.api.base import LARGEST_ID, Endpoint, Sent
+from annotate.judging.answers import LONGEST
+from annotate.judging.exchange import MOST_ANSWERS, exchange
+from annotate.models import Action, Judgment, Role
+
+STATES = ["practice", "labelling", "waiting", "finished", "failed", "stopped", "empty"]
+
+
+def _number(help_text: str) -> serializers.IntegerField:
+    return serializers.IntegerField(
+        min_value=0, max_value=LARGEST_ID, required=False, help_text=help_text
+    )
+
+
+def _text(longest: int, help_text: str = "") -> serializers.CharField:
+    return serializers.CharField(
+        max_length=longest, required=False, allow_blank=True, help_text=help_text
+    )
+
+
+class AnswerSerializer(Sent):
+    key = serializers.CharField(
+        max_length=LONGEST["key"],
+        help_text="Make a new one for each answer. An answer that is sent twice is stored once.",
+    )
+    item = serializers.IntegerField(min_value=1, max_value=LARGEST_ID)
+    action = serializers.ChoiceField(Action.values, default=Action.LABEL.value)
+    label = _text(100)  # type: ignore[assignment]
+    detail = _text(100)
+    unsure = serializers.BooleanField(required=False)
+    comment = _text(LONGEST["comment"])
+    verb = _text(LONGEST["verb"], "The right verb, if the item's is wrong.")
+    round = _number("The item's `round` when it was handed out.")
+    guidelines = _number("The version that the judge read, or else the present one.")
+    milliseconds = _number("How long the judge took.")
+
+
+class AnswersSerializer(Sent):
+    answers = serializers.ListField(child=AnswerSerializer(), max_length=MOST_ANSWERS)
+
+
+class HandedItemSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    round = serializers.IntegerField()
+    previous = serializers.CharField()
+    before = serializers.CharField(help_text="The sentence is `before`, `marked` and `after`.")
+    marked = serializers.CharField()
+    after = serializers.CharField()
+    next = serializers.CharField()
+    lemmas = serializers.CharField()
+    verb = serializers.CharField()
+    readings = serializers.DictField(
+        child=serializers.CharField(), help_text="What each label would mean here."
+    )
+    is_practice = serializers.BooleanField(source="isPractice")
+
+
+class ResultSerializer(serializers.Serializer):
+    error = serializers.CharField(required=False, help_text="Why this answer was not stored.")
+    reference = serializers.CharField(required=False, help_text="A practice item's right label.")
+
+
+class QueueSerializer(serializers.Serializer):
+    state = serializers.ChoiceField(STATES, help_text="`waiting`: others hold all that is left.")
+    done = serializers.IntegerField()
+    left = serializers.IntegerField(help_text="At most this many.")
+    guidelines = serializers.IntegerField(help_text="The version in force.")
+    items = HandedItemSerializer(many=True, help_text="Held for this judge, in order.")
+
+
+class ReplySerializer(QueueSerializer):
+    results = ResultSerializer(many=True, help_text="One for each answer, empty if it is stored.")
+
+
+class OwnJudgmentSerializer(serializers.ModelSerializer):
+    """Without its standing, which would give away the hidden check items."""
+
+    round = serializers.IntegerField(source="round_id")
+    unsure = serializers.BooleanField(source="is_unsure")
+
+    class Meta:
+        model = Judgment
+        fields = [
+            *("id", "item", "round", "action", "label", "detail", "unsure", "comment", "verb"),
+            *("guidelines_version", "milliseconds", "created"),
+        ]
+
+
+class GuidelinesSerializer(serializers.Serializer):
+    version = serializers.IntegerField()
+    markdown = serializers.CharField()
+
+
+def _in_order(reply: dict[str, Any]) -> dict[str, Any]:
+    return reply | {"items": sorted(reply["items"], key=lambda it: reply["queue"].index(it["id"]))}
+
+
+@extend_schema(tags=["Judging"])
+class CurrentGuidelines(Endpoint):
+    @extend_schema("get_guidelines", summary="Read the guidelines", responses=GuidelinesSerializer)
+    def get(self, request: Request, study_id: int) -> Response:
+        """For judges. `Accept-Language` chooses the language."""
+        study = self.member(Role.JUDGE).study
+        guidelines = study.guidelines.get(version=study.guidelines_version)
+        return Response(
+            {"version": guidelines.version, "markdown": guidelines.page(get_language())}
+        )
+
+
+@extend_schema(tags=["Judging"])
+class Queue(Endpoint):
+    @extend_schema(
+        "next_items", summary="Take the next items", request=None, responses=QueueSerializer
+    )
+    def post(self, request: Request, study_id: int) -> Response:
+        """For judges. The items are held for them until they answer or go idle."""
+        reply = exchange(self.member(Role.JUDGE), [], have=())
+        return Response(QueueSerializer(_in_order(reply)).data)
+
+
+@extend_schema(tags=["Judging"])
+class Judgments(Endpoint):
+    @extend_schema(
+        "list_own_judgments",
+        summary="List your own answers",
+        responses=OwnJudgmentSerializer(many=True),
+    )
+    def get(self, request: Request, study_id: int) -> Response:
+        """For judges. Others' answers are on each item, and in the export."""
+        answers = self.member(Role.JUDGE).judgments.filter(is_current=True)
+        return self.paged(OwnJudgmentSerializer, answers.exclude(action=Action.UNDO))
+
+    @extend_schema(
+        "send_judgments",
+        summary="Answer, and take the next items",
+        request=AnswersSerializer,
+        responses=ReplySerializer,
+    )
+    def post(self, request: Request, study_id: int) -> Response:
+        """For judges. It returns once the answers are on disk. A new answer replaces their last.
+
+        If any answer is refused, the status is 400, `detail` says why, and the rest are stored.
+        """
+        member = self.member(Role.JUDGE)
+        reply = exchange(member, self.sent(AnswersSerializer)["answers"], have=())
+        body = ReplySerializer(_in_order(reply)).data
+        refusals = [
+            f"Answer {number} was not stored: {result['error']}"
+            for number, result in enumerate(reply["results"], 1)
+            if "error" in result
+        ]
+        return Response({"detail": " ".join(refusals), **body}, 400) if refusals else Response(body)

@@ -1,0 +1,115 @@
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.access import is_researcher, user_of
+from annotate.api.base import Endpoint, Sent
+from annotate.models import Member, Role
+from annotate.studies import people
+from nomint.errors import InputError
+
+
+class RoleField(serializers.ChoiceField):
+    def __init__(self, **options: object) -> None:
+        super().__init__([role.name.lower() for role in Role], **options)  # type: ignore[arg-type]
+
+    def to_representation(self, value: int | str) -> str:
+        return value if isinstance(value, str) else Role(value).name.lower()
+
+
+class MeSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    username = serializers.CharField()
+    is_researcher = serializers.BooleanField(help_text="May import corpora and make studies.")
+
+
+class MemberSerializer(serializers.ModelSerializer):
+    name = serializers.CharField()
+    role = RoleField()
+
+    class Meta:
+        model = Member
+        fields = [
+            *("id", "study", "name", "role", "is_active", "is_judging", "practice"),
+            *("label_count", "skip_count", "active_at"),
+        ]
+
+
+class NewInvitationSerializer(Sent):
+    role = RoleField(default="judge")
+
+
+class InvitationSerializer(Sent):
+    link = serializers.CharField(max_length=500, help_text="It works once, for 14 days.")
+
+
+class JudgingSerializer(Sent):
+    is_judging = serializers.BooleanField()
+
+
+@extend_schema(tags=["People"])
+class Me(Endpoint):
+    @extend_schema("get_me", summary="Check a token", responses=MeSerializer)
+    def get(self, request: Request) -> Response:
+        """For anyone. Says whose token it is."""
+        user = user_of(request)
+        me = {"id": user.pk, "username": user.username, "is_researcher": is_researcher(user)}
+        return Response(me)
+
+
+@extend_schema(tags=["People"])
+class Invitations(Endpoint):
+    @extend_schema(
+        "invite",
+        summary="Make an invitation",
+        request=NewInvitationSerializer,
+        responses={201: InvitationSerializer},
+    )
+    def post(self, request: Request, study_id: int) -> Response:
+        """For researchers. Only an admin can invite researchers and admins."""
+        member = self.member(Role.RESEARCHER)
+        token = people.invite(member, Role[self.sent(NewInvitationSerializer)["role"].upper()])
+        link = request.build_absolute_uri(reverse("invitation", args=[token]))
+        return Response({"link": link}, 201)
+
+
+@extend_schema(tags=["People"])
+class Memberships(Endpoint):
+    @extend_schema(
+        "accept_invitation",
+        summary="Accept an invitation",
+        request=InvitationSerializer,
+        responses={201: MemberSerializer},
+    )
+    def post(self, request: Request) -> Response:
+        """For anyone. Someone who has no account yet opens the link in a browser instead."""
+        token = self.sent(InvitationSerializer)["link"].rstrip("/").rpartition("/")[2]
+        if not (invitation := people.find_invitation(token)):
+            raise InputError("This link has been used, withdrawn or mistyped, or it has expired.")
+        return Response(MemberSerializer(people.accept(invitation, user_of(request))).data, 201)
+
+
+@extend_schema(tags=["People"])
+class Members(Endpoint):
+    @extend_schema("list_members", summary="List members", responses=MemberSerializer(many=True))
+    def get(self, request: Request, study_id: int) -> Response:
+        """For researchers."""
+        members = self.member(Role.RESEARCHER).study.members
+        return self.paged(MemberSerializer, members.exclude(user=None).select_related("user"))
+
+
+@extend_schema(tags=["People"])
+class Judging(Endpoint):
+    @extend_schema(
+        "choose_judging",
+        summary="Start or stop judging",
+        request=JudgingSerializer,
+        responses=MemberSerializer,
+    )
+    def put(self, request: Request, study_id: int) -> Response:
+        """For researchers. While they judge, they see no labels of items still to come."""
+        member = self.member(Role.RESEARCHER)
+        people.choose_judging(member, self.sent(JudgingSerializer)["is_judging"])
+        return Response(MemberSerializer(member).data)

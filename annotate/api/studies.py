@@ -1,0 +1,124 @@
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.access import corpora_of, require_researcher, studies_of, user_of
+from annotate.api.base import LARGEST_ID, Endpoint, NewestFirst, Sent
+from annotate.api.jobs import JobSerializer, accepted
+from annotate.models import Role, Study
+from annotate.studies.drawing import MOST_SHARED, start_draw
+from annotate.studies.forms import LARGEST_NUMBER, MOST_JUDGES
+from annotate.studies.setup import create_study
+from nomint.tasks import TASKS
+
+
+class LabelSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    details = serializers.ListField(
+        child=serializers.CharField(), help_text="If there are any, `detail` must be one of them."
+    )
+    flag = serializers.CharField(help_text="The `detail` that may be added, if any.")
+
+
+class TaskSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    title = serializers.CharField()
+    language = serializers.CharField()
+    labels = LabelSerializer(many=True)
+
+
+class ListedStudySerializer(serializers.ModelSerializer):
+    """All that a judge is told."""
+
+    task = serializers.CharField(source="task_name")
+
+    class Meta:
+        model = Study
+        fields = ["id", "name", "task"]
+
+
+class StudySerializer(ListedStudySerializer):
+    class Meta(ListedStudySerializer.Meta):
+        fields = [
+            *ListedStudySerializer.Meta.fields,
+            *("seed", "judges_per_item", "gold_rule", "guidelines_version", "created"),
+            *("item_count", "slot_count", "vote_count", "finished_count", "gold_count"),
+            "review_count",
+        ]
+
+
+class NewStudySerializer(Sent):
+    name = serializers.CharField(max_length=200)
+    task = serializers.ChoiceField(list(TASKS), source="task_name")
+    judges_per_item = serializers.IntegerField(min_value=1, max_value=MOST_JUDGES, default=2)
+    gold_rule = serializers.ChoiceField(Study.GoldRule.values, default="unanimous")
+    seed = serializers.IntegerField(
+        min_value=0, max_value=LARGEST_NUMBER, default=1, help_text="Fixes each item's side."
+    )
+
+
+class DrawSerializer(Sent):
+    corpus = serializers.IntegerField(min_value=1, max_value=LARGEST_ID)
+    size = serializers.IntegerField(
+        min_value=1, max_value=LARGEST_NUMBER, default=None, help_text="Or else every candidate."
+    )
+    shared = serializers.IntegerField(
+        min_value=0, max_value=MOST_SHARED, default=0, help_text="How many go to every judge."
+    )
+    seed = serializers.IntegerField(min_value=0, max_value=LARGEST_NUMBER, default=1)
+
+
+@extend_schema(tags=["Studies"])
+class Tasks(Endpoint):
+    pagination_class = None  # type: ignore[assignment]
+
+    @extend_schema("list_tasks", summary="List the tasks", responses=TaskSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """For anyone. Each task with its labels."""
+        return Response(TaskSerializer(list(TASKS.values()), many=True).data)
+
+
+@extend_schema(tags=["Studies"])
+class Studies(Endpoint):
+    pagination_class = NewestFirst
+
+    @extend_schema(
+        "list_studies", summary="List studies", responses=ListedStudySerializer(many=True)
+    )
+    def get(self, request: Request) -> Response:
+        """For anyone. The studies that they are in."""
+        return self.paged(ListedStudySerializer, studies_of(user_of(request)))
+
+    @extend_schema(
+        "create_study",
+        summary="Make a study",
+        request=NewStudySerializer,
+        responses={201: StudySerializer},
+    )
+    def post(self, request: Request) -> Response:
+        """For researchers. Its maker becomes its admin. It has no items until some are drawn."""
+        study = create_study(require_researcher(request), **self.sent(NewStudySerializer))
+        return Response(StudySerializer(study).data, 201)
+
+
+@extend_schema(tags=["Studies"])
+class OneStudy(Endpoint):
+    @extend_schema("get_study", summary="Get a study", responses=StudySerializer)
+    def get(self, request: Request, study_id: int) -> Response:
+        """For researchers. Its settings and its progress."""
+        return Response(StudySerializer(self.member(Role.RESEARCHER).study).data)
+
+
+@extend_schema(tags=["Studies"])
+class Draws(Endpoint):
+    @extend_schema(
+        "draw_items", summary="Draw items", request=DrawSerializer, responses={202: JobSerializer}
+    )
+    def post(self, request: Request, study_id: int) -> Response:
+        """For researchers. Adds a seeded random sample of a corpus's candidates."""
+        member = self.member(Role.RESEARCHER)
+        sent = self.sent(DrawSerializer)
+        corpus = get_object_or_404(corpora_of(user_of(request)), pk=sent.pop("corpus"))
+        return accepted(start_draw(member, corpus, **sent))

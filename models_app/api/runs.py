@@ -1,0 +1,110 @@
+from django.http import FileResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.access import require_researcher, user_of
+from annotate.api.base import LARGEST_ID, Endpoint, NewestFirst, Sent
+from annotate.api.jobs import ListedJobSerializer
+from annotate.api.releases import A_FILE
+from annotate.models import Role
+from models_app.counts.access import count_tables_of
+from models_app.models import CountTable, Run
+from models_app.runs import downloads
+from models_app.runs.access import require_run
+from models_app.runs.starting import LARGEST_SEED, start_run
+
+
+class RunSerializer(serializers.ModelSerializer):
+    job = ListedJobSerializer(allow_null=True)
+    settings = serializers.DictField(child=serializers.FloatField())
+    metrics = serializers.DictField(
+        help_text="By model, as `nomint evaluate --json` prints them. Empty until it has finished."
+    )
+    caveats = serializers.SerializerMethodField(
+        help_text="By model. Report these with its figures."
+    )
+
+    class Meta:
+        model = Run
+        fields = [
+            *("id", "number", "job", "evaluation", "seed", "settings", "count_table", "created"),
+            *("finished", "train_items", "test_items", "gold_checksum", "metrics", "caveats"),
+        ]
+
+    def get_caveats(self, run: Run) -> dict[str, str]:
+        models = run.study.task.model_info
+        return {name: models[name].caveat for name in run.model_names if models[name].caveat}
+
+
+class NewRunSerializer(Sent):
+    evaluation = serializers.ChoiceField(Run.Evaluation.values, default=Run.Evaluation.FIXED.value)
+    count_table = serializers.IntegerField(
+        min_value=1, max_value=LARGEST_ID, required=False, help_text="Or else the bundled table."
+    )
+    seed = serializers.IntegerField(
+        min_value=0, max_value=LARGEST_SEED, required=False, help_text="Or else the study's."
+    )
+    settings = serializers.DictField(
+        child=serializers.FloatField(), required=False, help_text="As on the Models tab, by name."
+    )
+
+
+class CountTableSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = CountTable
+        fields = ["id", "name", "language", "source", "checksum", "word_count", "tuple_types"]
+
+
+@extend_schema(tags=["Models"])
+class Runs(Endpoint):
+    pagination_class = NewestFirst
+
+    @extend_schema("list_runs", summary="List runs", responses=RunSerializer(many=True))
+    def get(self, request: Request, study_id: int) -> Response:
+        """For researchers. Newest first."""
+        runs = self.member(Role.RESEARCHER).study.runs
+        return self.paged(RunSerializer, runs.select_related("job").defer("record", "parts"))
+
+    @extend_schema(
+        "retrain", summary="Retrain", request=NewRunSerializer, responses={202: RunSerializer}
+    )
+    def post(self, request: Request, study_id: int) -> Response:
+        """For researchers. With too little gold, `detail` says how much is missing."""
+        member, user = self.member(Role.RESEARCHER), user_of(request)
+        sent = self.sent(NewRunSerializer)
+        if "count_table" in sent:
+            sent["count_table"] = get_object_or_404(count_tables_of(user), pk=sent["count_table"])
+        return Response(RunSerializer(start_run(member.study, user, **sent)).data, 202)
+
+
+@extend_schema(tags=["Models"])
+class OneRun(Endpoint):
+    @extend_schema("get_run", summary="Get a run's results", responses=RunSerializer)
+    def get(self, request: Request, study_id: int, run_id: int) -> Response:
+        """For researchers."""
+        _, run = require_run(request, study_id, run_id, finished=False)
+        return Response(RunSerializer(run).data)
+
+
+@extend_schema(tags=["Models"])
+class RunPredictions(Endpoint):
+    @extend_schema("download_predictions", summary="Download the predictions", responses=A_FILE)
+    def get(self, request: Request, study_id: int, run_id: int) -> FileResponse:
+        """For researchers. Only an admin's copy has the gold labels."""
+        return downloads.predictions(request, study_id, run_id)
+
+
+@extend_schema(tags=["Models"])
+class CountTables(Endpoint):
+    pagination_class = NewestFirst
+
+    @extend_schema(
+        "list_count_tables", summary="List count tables", responses=CountTableSerializer(many=True)
+    )
+    def get(self, request: Request) -> Response:
+        """For researchers. Those that are ready to train with."""
+        tables = count_tables_of(require_researcher(request))
+        return self.paged(CountTableSerializer, tables.exclude(file="").defer("relations"))
