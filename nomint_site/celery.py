@@ -7,7 +7,7 @@ app = Celery("nomint", fixups=[])
 app.conf.update(
     # Without Redis, each worker has a broker in its own memory. Nothing in a broker needs to
     # last: the database says what is to be done, and a lost message is sent again.
-    broker_url=settings.REDIS_URL or "memory://",
+    broker_url=settings.REDIS_URL or "memory://localhost",
     broker_transport_options=(
         {"socket_connect_timeout": 2, "socket_timeout": 5, "socket_keepalive": True}
         if settings.REDIS_URL

@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 import tempfile
+import zoneinfo
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,13 @@ def json_object(name: str) -> dict[str, Any]:
         if isinstance(value := json.loads(os.environ.get(name) or "{}"), dict):
             return value
     raise ImproperlyConfigured(f"{name} must be a JSON object")
+
+
+def time_zone(name: str) -> str:
+    value = os.environ.get(name)
+    if value and value not in zoneinfo.available_timezones():
+        raise ImproperlyConfigured(f"{name} must be a name like Europe/Madrid, not {value!r}")
+    return value or "UTC"
 
 
 def secret_key(path: Path) -> str:

@@ -34,12 +34,12 @@ def uploads(view: View) -> View:
                 "This upload is %(size)s, and the limit is %(limit)s. Compress it or split it."
             ) % {"size": filesizeformat(size), "limit": filesizeformat(settings.MAX_UPLOAD_BYTES)}
             return refusal(request, 413, _("That file is too large"), advice)
-        if size > settings.FILE_UPLOAD_MAX_MEMORY_SIZE:
-            # Otherwise the CSRF check would spool a stranger's upload to disk before refusing it.
-            if not (request.user.is_authenticated or token_in(request)):
-                return refusal(request, 403, _("Log in first"), _("Log in, then upload again."))
-            if not has_room_for(size):
-                return refusal(request, 507, _("The disk is full"), str(DISK_FULL))
+        # Otherwise the CSRF check would spool a stranger's upload to disk before refusing it.
+        is_large = size > settings.FILE_UPLOAD_MAX_MEMORY_SIZE
+        if is_large and not (request.user.is_authenticated or token_in(request)):
+            return refusal(request, 403, _("Log in first"), _("Log in, then upload again."))
+        if request.content_type == "multipart/form-data" and not has_room_for(size):
+            return refusal(request, 507, _("The disk is full"), str(DISK_FULL))
         with local_copies():
             return view(request)
 

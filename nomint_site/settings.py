@@ -10,7 +10,7 @@ import dj_database_url
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
-from nomint_site.environment import flag, json_object, secret_key, url, whole_number
+from nomint_site.environment import flag, json_object, secret_key, time_zone, url, whole_number
 
 HOME = Path(os.environ.get("NOMINT_HOME") or platformdirs.user_data_dir("nomint"))
 HOME = HOME.expanduser().resolve()
@@ -151,6 +151,7 @@ CONTENT_SECURITY_POLICY = {
 
 # Accounts
 
+SESSION_ENGINE = "nomint_site.sessions"
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "/"
 AUTHENTICATION_BACKENDS = [
@@ -178,7 +179,7 @@ AXES_VERBOSE = False
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("es", "Español")]
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
-TIME_ZONE = os.environ.get("NOMINT_TIME_ZONE") or "UTC"
+TIME_ZONE = time_zone("NOMINT_TIME_ZONE")
 
 # API
 

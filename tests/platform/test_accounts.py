@@ -4,6 +4,7 @@ import pytest
 from axes.models import AccessAttempt
 from django.apps import apps
 from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
 from django.test import Client, RequestFactory
 from django.urls import reverse
 from django.utils import timezone
@@ -66,6 +67,18 @@ def test_links_expire(client):
     paths = [links.first_admin_path(), links.reset_path(person("judge1"))]
     AccountLink.objects.update(expires_at=timezone.now())
     assert [client.get(path).status_code for path in paths] == [410, 410]
+
+
+def test_a_login_ends_when_it_expires_or_is_logged_out():
+    judge = person("judge1")
+    client, copy = logged_in(judge), Client()
+    copy.cookies["sessionid"] = client.cookies["sessionid"].value
+    assert is_logged_in(copy)
+    client.post(reverse("logout"))
+    assert not is_logged_in(copy)
+    client = logged_in(judge)
+    Session.objects.update(expire_date=timezone.now())
+    assert not is_logged_in(client)
 
 
 def test_changing_a_password_needs_the_old_one():

@@ -78,6 +78,7 @@ def test_the_deployment_check_is_clean(nomint):
         {"NOMINT_DEBUG": "maybe"},
         {"NOMINT_LEASE_SECONDS": "0"},
         {"NOMINT_URL": "nomint.example"},
+        {"NOMINT_TIME_ZONE": "Madrid"},
         {"NOMINT_STORAGE": "{"},
         {"DATABASE_URL": "nonsense"},
         {"REDIS_URL": "localhost"},

@@ -8,6 +8,8 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 from django.conf import settings
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.db import connection
 
 from annotate.models import Corpus, Job, Occurrence
@@ -105,6 +107,9 @@ def test_a_full_disk_refuses_clearly_and_loses_nothing(stopped_site, disks):
             assert "disk is full" in answer.text
         assert "nearly full" in admin.get(f"{site.url}/jobs/").text
         assert "disk is full" in site.command("backup", check=False).stderr
+
+        with pytest.raises(OSError, match="No space"):
+            default_storage.save("half/written.txt", ContentFile(bytes(2**22)))
 
     assert (Corpus.objects.count(), set(stored_names())) == (1, files)
     assert not list(settings.HOME.glob("backups/*"))
