@@ -14,7 +14,7 @@ def create_account(page, link, name, button):
 
 
 def on_screen(page):
-    expect(page.locator("#asking")).to_be_visible()
+    expect(page.locator("#unsure")).to_be_visible()
     return page.locator("#sentence").text_content()
 
 
