@@ -10,7 +10,7 @@ from nomint.compounds.classes import noun_kinds, verb_kinds
 from nomint.compounds.derivation import AGENT_SUFFIXES, suffix_of
 from nomint.compounds.knowledge import Knowledge, Words
 from nomint.compounds.profiles import profiles_in, profiles_of, unit_rows
-from nomint.compounds.smoothers import SMOOTHER_TITLES, ra_scores
+from nomint.compounds.smoothers import RA_RANGE
 from nomint.compounds.table import CountTable, Floats, Ids
 from nomint.compounds.tuples import (
     COMPOUND,
@@ -26,7 +26,6 @@ from nomint.compounds.vectors import Encoder
 Blocks = dict[str, NDArray[np.floating]]
 Kinds = dict[str, list[dict[str, float]]]
 
-RA_RANGE = 4.0
 # A word's own counts are mixed with this many of the average word's.
 PRIOR_COUNT = 5
 
@@ -34,20 +33,14 @@ PRIOR_COUNT = 5
 def count_blocks(words: Sequence[Words], knowledge: Knowledge) -> Blocks:
     table = knowledge.table
     modifiers, heads, verbs = map(list, zip(*words, strict=True))
-    counts = table.counts(verbs, modifiers)
-    smoothers = list(map(knowledge.smoother, SMOOTHER_TITLES))
-    recreated = [smoother.recreate(verbs, modifiers) for smoother in smoothers]
-    smoothed = [
-        smoother.fill(counts, each, knowledge.smoothing.k)
-        for smoother, each in zip(smoothers, recreated, strict=True)
-    ]
+    scores, recreated = knowledge.both_scores(verbs, modifiers)
     paraphrases = (
         table.counts(verbs, modifiers, VERB_RELATIONS),
         table.counts(heads, modifiers, NOUN_RELATIONS),
     )
     return {
-        "scores": _scores(smoothed),
-        "recreated scores": _scores(recreated),
+        "scores": scores.clip(-RA_RANGE, RA_RANGE),
+        "recreated scores": recreated.clip(-RA_RANGE, RA_RANGE),
         "paraphrase counts": np.log1p(np.hstack(paraphrases)),
         "modifier roles": _roles(table.noun_totals, table.noun_ids(modifiers), RELATIONS),
         "transitivity": _roles(table.verb_totals, table.verb_ids(verbs), VERB_RELATIONS),
@@ -95,10 +88,6 @@ def kind_blocks(words: Sequence[Words]) -> Kinds:
         "verb class": [verb_kinds(each.verb) for each in words],
         "suffix": [{suffix: 1.0, "agent": float(suffix in AGENT_SUFFIXES)} for suffix in suffixes],
     }
-
-
-def _scores(frequencies: list[Floats]) -> Floats:
-    return np.column_stack(list(map(ra_scores, frequencies))).clip(-RA_RANGE, RA_RANGE)
 
 
 def _roles(totals: Mapping[str, Floats], ids: Ids, relations: Sequence[str]) -> Floats:

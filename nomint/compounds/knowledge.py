@@ -16,6 +16,7 @@ from nomint.compounds.smoothers import (
     Smoothing,
     make_smoother,
     means_object,
+    ra_scores,
 )
 from nomint.compounds.table import Floats, load_table
 from nomint.compounds.tuples import OBJ, SOLE, SUBJ
@@ -70,8 +71,10 @@ class Knowledge:
         alone, objects = (self.table.verb_totals[relation][at] for relation in (SOLE, OBJ))
         intransitive = alone / (alone + objects + 1)
         changes = kinds.get("verb.change", 0) + kinds.get("verb.motion", 0) >= 0.5
-        of_things = kinds.get("thing_intransitive", 0) >= 0.4
-        is_change = of_things and intransitive > (0.12 if changes else 0.6)
+        of_things = kinds.get("thing_intransitive", 0)
+        is_change = (changes and of_things >= 0.4 and intransitive > 0.12) or (
+            of_things > 0 and intransitive > 0.6
+        )
         return CHANGE_VERB if is_change else OTHER_HEAD
 
     def smoother(self, name: str) -> Smoother:
@@ -82,6 +85,16 @@ class Knowledge:
         verbs, nouns = self.pairs(examples)
         k = self.smoothing.k
         return np.column_stack([self.smoother(name).scores(verbs, nouns, k) for name in names])
+
+    def both_scores(self, verbs: Sequence[str], nouns: Sequence[str]) -> tuple[Floats, Floats]:
+        """Every smoother's RA scores: as usual, and from its recreated frequencies alone."""
+        counts = self.table.counts(verbs, nouns)
+        usual, from_recreated = [], []
+        for smoother in map(self.smoother, SMOOTHER_TITLES):
+            recreated = smoother.recreate(verbs, nouns)
+            usual.append(ra_scores(smoother.fill(counts, recreated, self.smoothing.k)))
+            from_recreated.append(ra_scores(recreated))
+        return np.column_stack(usual), np.column_stack(from_recreated)
 
     def evidence(self, examples: Sequence[Example], names: Sequence[str]) -> list[Evidence]:
         """Each example's counts, the scores of the named smoothers, and the nearest verbs."""

@@ -28,6 +28,8 @@ SMOOTHER_TITLES = {
 }
 # The score where one relation has no evidence at all, in place of an infinite one.
 RA_LIMIT = 20.0
+# Scores are cut off here before they are averaged or compared, so that no one of them rules.
+RA_RANGE = 4.0
 
 
 @dataclass(frozen=True)

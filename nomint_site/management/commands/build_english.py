@@ -7,7 +7,7 @@ from nomint_site.management.base import NomintCommand
 
 
 class Command(NomintCommand):
-    help = "Rebuild one of the bundled English tables, or the default model. Each needs those before it."
+    help = "Rebuild a bundled English table or the default model. Each needs those before it."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parts = parser.add_subparsers(dest="part", required=True)
