@@ -12,7 +12,7 @@ from annotate.paging import Page, number_in
 from models_app.models import Run
 from models_app.runs.access import chosen_model, require_run
 from models_app.runs.exhibits import Exhibits
-from models_app.runs.parts import abstention_at
+from models_app.runs.parts import abstention_at, highest_precision
 from models_app.runs.repeating import command_for
 from nomint.evaluation.experiment import BEST
 
@@ -95,6 +95,7 @@ def confidence(request: HttpRequest, study_id: int, run_id: int) -> HttpResponse
         "confidence",
         form=form,
         step=step,
+        highest=highest_precision(run),
         abstention=exhibits.of_kind("abstention"),
         charts=[exhibits[key] for key in ("coverage", "calibration", "learning")],
     )

@@ -15,7 +15,7 @@ class RunForm(forms.Form):
         choices=Run.Evaluation.choices,
         widget=forms.RadioSelect,
         required=False,
-        help_text="Folds score every gold item and take about three times as long. Unseen lemmas "
+        help_text="Folds score every gold item and take longer. Unseen lemmas "
         "show how the models do on nouns that they were not trained on.",
     )
     count_table = forms.ModelChoiceField(None, required=False, empty_label="The bundled table")

@@ -46,3 +46,9 @@ def abstention_at(run: Run, precision: float) -> Abstention:
     steps = run.folder.read_json("abstention")
     reaching = (Abstention(*step) for step in steps if step[0] >= precision - 1e-9)
     return next(reaching, Abstention(precision, None, 0.0, None))
+
+
+def highest_precision(run: Run) -> float | None:
+    """The most that any threshold reaches."""
+    steps = (Abstention(*step) for step in run.folder.read_json("abstention"))
+    return max((step.wanted for step in steps if step.threshold is not None), default=None)

@@ -57,8 +57,8 @@ def models_table(experiment: Experiment) -> Table:
         for row, figures in zip(table.rows, filter(None, narrow), strict=True):
             row.append(figures["accuracy"])
         table.note += (
-            f" The paper's models choose only between {labels}, so the last column gives the "
-            f"accuracy on those {narrow[0]['items']:,} items."
+            f" The last column is the accuracy on the {narrow[0]['items']:,} {labels} items, with "
+            "every model held to those labels."
         )
     table.note = f"{table.note} {experiment.caveats()}".strip()
     return table
@@ -83,6 +83,8 @@ def pairs_table(experiment: Experiment) -> Table:
 
 
 def labels_table(result: Score, model: str, caveat: str = "") -> Table:
+    has_gaps = None in [*result.precision.values(), *result.recall.values()]
+    gaps = "A dash: never predicted, or not in the gold." if has_gaps else ""
     return Table(
         f"Each label: {model}",
         ["Label", "Items", "Precision", "Recall", "F1"],
@@ -90,7 +92,7 @@ def labels_table(result: Score, model: str, caveat: str = "") -> Table:
             [label, items, result.precision[label], result.recall[label], result.f1[label]]
             for label, items in result.support.items()
         ],
-        f"A dash: never predicted, or not in the gold. {_footnote(caveat)}".strip(),
+        f"{gaps} {_footnote(caveat)}".strip(),
         ["", ",", ".1%", ".1%", ".1%"],
     )
 
@@ -143,10 +145,13 @@ def _footnote(caveat: str) -> str:
 
 
 def _on_paper_labels(experiment: Experiment, name: str) -> Score | None:
-    """The score on the items that the paper would have kept, if it would have dropped any."""
-    pairs = zip(experiment.test_labels, experiment.predicted[name], strict=True)
-    kept = [pair for pair in pairs if pair[0] in experiment.task.paper_labels]
+    """The score on the paper's items and choices, if the paper would have dropped any items."""
+    labels = [label for label in experiment.labels if label in experiment.task.paper_labels]
+    kept = [at for at, gold in enumerate(experiment.test_labels) if gold in labels]
     if len(kept) in (0, len(experiment.test)):
         return None
-    gold, predicted = zip(*kept, strict=True)
-    return score(gold, predicted, experiment.labels)
+    columns = [experiment.labels.index(label) for label in labels]
+    likeliest = experiment.probabilities[name][:, columns].argmax(axis=1)
+    own = experiment.predicted[name]
+    predicted = [own[at] if own[at] in labels else labels[likeliest[at]] for at in kept]
+    return score([experiment.test_labels[at] for at in kept], predicted, labels)

@@ -13,13 +13,18 @@ from annotate.jobs.running import Attempt, run_queued
 from annotate.models import Item
 from models_app.models import Run
 from models_app.runs import training
+from models_app.runs.dashboard import SECTIONS
 from models_app.runs.gold import gold_of, present_gold
+from models_app.runs.parts import abstention_at
 from models_app.runs.predictions import Predictions
 from models_app.runs.starting import repeat_run, start_run
 from models_app.runs.stored_models import load_model
 from nomint.errors import InputError
-from tests.site.cast import make_study, user_named
-from tests.site.trained import finish, run, sample_study, shared_run, train  # noqa: F401
+from tests.site import trained
+from tests.site.cast import make_corpus, make_study, user_named
+from tests.site.trained import finish, sample_study, train
+
+run, shared_run = trained.run, trained.shared_run
 
 
 def figures_from_the_snapshot(client, run, folder, monkeypatch):
@@ -147,3 +152,17 @@ def test_deleting_a_run_cancels_it_and_removes_its_files(
     run_queued()
     assert list(run.study.runs.all()) == [run]
     assert not default_storage.exists(started.home.path)
+
+
+def test_the_smallest_study_with_one_training_document_has_every_page(client, db):
+    rows = [
+        f"{'a' if n < 20 else 'b'},{'train' if n < 20 else 'test'},aprobación,"
+        + ("event" if n == 0 else "result")
+        for n in range(25)
+    ]
+    table = "\n".join(["document,side,head,label", *rows])
+    smallest = train(make_study(corpus=make_corpus(table, task_name="denotation")))
+    client.force_login(user_named("owner"))
+    for name in [*dict(SECTIONS), "run_sentences", "run_report", "run_predictions"]:
+        assert client.get(reverse(name, args=[smallest.study_id, smallest.pk])).status_code == 200
+    assert abstention_at(smallest, 0.5).threshold is None

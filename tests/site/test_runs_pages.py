@@ -16,8 +16,10 @@ from models_app.runs.dashboard import SECTIONS
 from models_app.runs.predictions import Predictions
 from models_app.runs.record import judges_agreement
 from models_app.runs.starting import start_run
+from tests.site import trained
 from tests.site.cast import join, label, sync, user_named
-from tests.site.trained import run, shared_run  # noqa: F401
+
+run, shared_run = trained.run, trained.shared_run
 
 PAGES = [name for name, _ in SECTIONS] + ["run_sentences"]
 FILES = ["run_report", "run_predictions", "run_snapshot"]
