@@ -24,12 +24,13 @@ def advice(study: Study, item_ids: Iterable[int]) -> dict[int, Advice]:
     It is advice and never gold. It gives votes away, so ask only about items that may be shown.
     There is none for an item with one vote, or in a round with fewer than three judges.
     """
-    votes = Judgment.objects.filter(
-        item__study=study, item__in=list(item_ids), in_agreement=True, round=F("item__round")
-    )
+    votes = Judgment.objects.filter(item__in=list(item_ids), in_agreement=True)
     by_round = defaultdict(list)
-    for round_id, *vote in votes.values_list("round", "item", "member", "label"):
-        by_round[round_id].append(vote)
+    for round_id, own, *vote in votes.values_list(
+        "round", "item__round", "item", "member", "label"
+    ):
+        if round_id == own:
+            by_round[round_id].append(vote)
     # Decisions change the study but not the votes, so the model lasts through an adjudication.
     unchanged = AgreementFigures.objects.filter(study=study, vote_count=F("study__vote_count"))
     stored = unchanged.first() or current_figures(study)[0]

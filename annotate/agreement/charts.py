@@ -43,7 +43,10 @@ def confusion_rows(
     return [
         (
             label,
-            [(other, n, max(shade(n / most), n > 0)) for other, n in zip(labels, row, strict=True)],
+            [
+                (other, n, max(shade(n / most), min(n, 1)))
+                for other, n in zip(labels, row, strict=True)
+            ],
         )
         for label, row in zip(labels, counts, strict=True)
     ]

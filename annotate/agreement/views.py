@@ -123,9 +123,9 @@ def _labelled_by_both(
 ) -> QuerySet[Any]:
     items: QuerySet[Any] = member.study.items.regular().select_related("occurrence")
     for name, judge in (("first_label", first_id), ("second_label", second_id)):
-        vote = Judgment.objects.filter(
-            item=OuterRef("pk"), member=judge, round=round_, in_agreement=True
-        )
+        vote = Judgment.objects.filter(item=OuterRef("pk"), member=judge, in_agreement=True)
+        # Given a plain equality, SQLite would search the whole round for each item's vote.
+        vote = vote.filter(round__gte=round_.pk, round__lte=round_.pk)
         items = items.filter(Exists(vote)).annotate(**{name: Subquery(vote.values("label")[:1])})
     return items
 

@@ -11,7 +11,11 @@ from nomint.tables.items import ITEM_COLUMNS
 # Earlier names win, so a table with both `item` and `id` takes its items from `item`.
 ITEM_NAMES = ("item", "unit", "example", "instance", "task", "subject", "id")
 JUDGE_NAMES = ("judge", "annotator", "rater", "coder", "worker", "user", "juez", "anotador")
-LABEL_NAMES = ("label", "rating", "answer", "category", "annotation", "judgment", "etiqueta")
+LABEL_NAMES = (
+    # The site's per-judge export has the votes behind its K here, and every answer in `label`.
+    "counted label",
+    *("label", "rating", "answer", "category", "annotation", "judgment", "etiqueta"),
+)
 NOT_JUDGES = {
     *ITEM_COLUMNS,
     *ITEM_NAMES,

@@ -55,6 +55,11 @@ def test_a_workbook_reads_like_its_csv(figures, tmp_path, capsys):
     assert json.loads(capsys.readouterr().out) == figures(SSSO)
 
 
+def test_the_sites_export_is_read_by_its_counted_labels(figures):
+    rows = ["1,A,x,x", "1,B,x,x", "1,C,y,", "2,A,y,y", "2,B,y,y", "2,B,x,"]
+    assert figures("\n".join(["item,judge,label,counted_label", *rows]))["kappa"] == 1
+
+
 def test_a_blank_is_no_vote(figures):
     assert figures("item,A,B\n1,x,x\n2,y,y\n3,x,\n")["alpha"] == 1
 

@@ -162,6 +162,7 @@ def test_a_pair_opens_its_matrix_and_then_its_items(client):
         [2, 1, 0],
         [0] * 3,
     ]
+    assert [str(shade) for _, _, shade in rows[1][1]] == ["5", "2", "0"]
     assert not owner.sightings.exists()
     for query in ({"first": "OBJ", "second": "SUBJ"}, {"disagreements": 1}):
         assert open_page(client, owner, *pair, **query).context["page"].rows == items_of(study)[1:3]
@@ -247,3 +248,21 @@ def test_a_large_study_shows_its_last_figures_while_a_job_measures_it(client, mo
     run_queued()
     assert headline(study) == oracle("soso", "sooo")
     assert not study_agreement(study).is_stale
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="reads SQLite's query plans")
+def test_one_items_votes_are_never_sought_through_its_whole_round(client):
+    study, (first, second, _) = judged("ssso", "sooo", "ssoo")
+    study_agreement(study)
+    pair = ("agreement_pair", study.current_round().pk, first.pk, second.pk)
+    owner = owner_of(study)
+    client.force_login(owner.user)
+    with CaptureQueriesContext(connection) as queries:
+        client.get(reverse(pair[0], args=[study.pk, *pair[1:]]), {"disagreements": 1})
+        advice(study, [items_of(study)[0].pk])
+    asked = [query["sql"] for query in queries if "annotate_judgment" in query["sql"]]
+    assert len(asked) == 2
+    for sql in asked:
+        plan = str(connection.cursor().execute(f"EXPLAIN QUERY PLAN {sql}").fetchall())
+        assert "(item_id=?" in plan
+        assert "(round_id" not in plan
