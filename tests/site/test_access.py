@@ -1,0 +1,202 @@
+"""Every URL, tried by every kind of person. A URL that is missing from the table fails the test."""
+
+import copy
+
+import pytest
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+from django.test import Client
+from django.urls import get_resolver, reverse
+
+from annotate.accounts.links import reset_path
+from annotate.api.tokens import new_token
+from annotate.jobs.running import run_queued
+from annotate.models import ApiToken, Role
+from annotate.releases.making import start_release
+from annotate.studies.people import invite
+from annotate.studies.setup import add_round
+from models_app.assist.annotating import start_annotation
+from models_app.counts.starting import count_upload
+from models_app.runs.starting import start_run
+from nomint.tasks import TASKS
+from tests.site.cast import join, label, make_corpus, make_study, owner_of, user_named
+
+ADMINS = {"site admin", "owner"}
+RESEARCHERS = ADMINS | {"researcher"}
+MEMBERS = RESEARCHERS | {"judge"}
+ANY_RESEARCHER = RESEARCHERS | {"other admin"}
+LOGGED_IN = MEMBERS | ANY_RESEARCHER | {"other judge", "outsider", "removed"}
+EVERYONE = LOGGED_IN | {"anonymous"}
+
+WHO_MAY_OPEN = [
+    (EVERYONE, "login logout account_link invitation set_language healthz"),
+    (
+        LOGGED_IN,
+        """home password_change tokens api_reference api_Schema api_Me api_Tasks api_Studies
+        api_Memberships""",
+    ),
+    (
+        ANY_RESEARCHER,
+        """corpora upload_corpus new_study jobs count_tables interpret
+        api_Corpora api_Jobs api_CountTables api_Interpret""",
+    ),
+    (
+        MEMBERS,
+        """study label label_sync own_labels context guidelines
+        api_CurrentGuidelines api_Queue api_Judgments""",
+    ),
+    (
+        RESEARCHERS,
+        """corpus items item add_items study_settings edit_guidelines members change_member
+        withdraw_invitations choose_judging adjudicate agreement agreement_import agreement_pair
+        job job_progress job_cancel job_retry count_table count_table_download
+        runs run run_paper run_slices run_confidence run_rules run_record run_compare run_sentences
+        run_refer run_repeat run_report run_part run_predictions
+        assist doubts annotation annotation_lemmas annotation_export annotation_offer
+        annotation_delete
+        api_OneCorpus api_OneJob api_CancelJob api_RetryJob api_Draws api_Invitations api_Members
+        api_Judging api_Items api_OneItem api_Decisions api_Agreement api_OneStudy
+        api_Runs api_OneRun api_RunPredictions""",
+    ),
+    (
+        ADMINS,
+        """export releases release release_file release_comparison agreement_remove
+        run_snapshot run_delete delete_corpus count_table_delete
+        api_Export api_Releases api_OneRelease api_ReleaseFile api_Changes""",
+    ),
+    ({"site admin"}, "people person"),
+    ({"owner"}, "revoke_token"),
+]
+ALLOWED = {name: people for people, names in WHO_MAY_OPEN for name in names.split()}
+
+SECRET = "a remark that only researchers may read"
+
+
+def named_routes(patterns=None, inherited=()):
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        arguments = (*inherited, *pattern.pattern.converters)
+        if hasattr(pattern, "url_patterns"):
+            yield from named_routes(pattern.url_patterns, arguments)
+        else:
+            yield pattern.name, arguments
+
+
+def test_the_table_lists_every_url():
+    assert sorted(name for name, _ in named_routes()) == sorted(ALLOWED)
+
+
+@pytest.fixture
+def world(db):
+    """Each person's client, and a value for each argument that a URL can have."""
+    corpus = make_corpus(TASKS["compounds"].sample.read_bytes(), "text.conllu")
+    study, other = make_study(corpus=corpus), make_study(2)
+    owner = owner_of(study)
+    first, second = join(study, "judge1"), join(study, "judge2")
+    item = study.items.filter(side="train").first()
+    label(first, item, "OBJ", comment=SECRET)
+    label(second, item, "OBJ")
+    counts = b"verb\trelation\tnoun\tcount\nlove\tOBJ\tcar\t3\n"
+    table = count_upload(SimpleUploadedFile("counts.tsv", counts), "en", owner.user)
+    start_release(owner, "")
+    run_queued()
+    table.refresh_from_db()
+    study.refresh_from_db()
+    run = start_run(study, owner.user, count_table=table)
+    run_queued()
+    run.refresh_from_db()
+    annotation = start_annotation(owner, corpus, run, 0.5)
+    run_queued()
+    new_token(owner.user, "script")
+    removed = join(study, "removed", Role.RESEARCHER)
+    study.members.filter(pk=removed.pk).update(is_active=False)
+
+    users = {
+        "site admin": User.objects.create_superuser("admin"),
+        "owner": owner.user,
+        "researcher": join(study, "researcher", Role.RESEARCHER).user,
+        "judge": join(study, "judge").user,
+        "other admin": join(other, "other-admin", Role.ADMIN).user,
+        "other judge": join(other, "other-judge").user,
+        "outsider": user_named("outsider"),
+        "removed": removed.user,
+    }
+    values = {
+        "study_id": study.pk,
+        "corpus_id": corpus.pk,
+        "item_id": item.pk,
+        "member_id": second.pk,
+        "first_id": first.pk,
+        "second_id": second.pk,
+        "round_id": item.round_id,
+        "run_id": run.pk,
+        "job_id": run.job_id,
+        "table_id": table.pk,
+        "annotation_id": annotation.pk,
+        "token_id": ApiToken.objects.get().pk,
+        "person_id": first.user_id,
+        "number": 1,
+        "before": 1,
+        "name": "gold.csv",
+        "table": "judgments",
+        "extension": "csv",
+        "format": "csv",
+        "key": "models",
+    }
+    special = {
+        "invitation": {"token": invite(owner, Role.JUDGE)},
+        "account_link": {"token": reset_path(second.user).split("/")[-2]},
+        "agreement_remove": {"round_id": add_round(study, "Imported", "elsewhere").pk},
+    }
+    return {who: client_of(users.get(who)) for who in EVERYONE}, values, special, other
+
+
+def client_of(user):
+    client = Client()
+    if user:
+        client.force_login(user)
+    return client
+
+
+def responses(client, url):
+    """What each method gives, but for a method that the URL does not take. Nothing is kept."""
+    rest_methods = ["put", "patch", "delete"] if url.startswith("/api/") else []
+    for method in ["get", "post", *rest_methods]:
+        cookies = copy.deepcopy(client.cookies)
+        with transaction.atomic():
+            response = getattr(client, method)(url, QUERY_STRING="before=1&after=1")
+            body = b"".join(response.streaming_content) if response.streaming else response.content
+            transaction.set_rollback(True)
+        client.cookies = cookies
+        if response.status_code != 405:
+            yield response, body
+
+
+def is_refusal(response):
+    to_login = response.headers.get("Location", "").startswith("/login/?next=")
+    return response.status_code in (401, 403, 404) or to_login
+
+
+def test_each_url_opens_to_those_in_the_table_and_to_nobody_else(world):
+    clients, values, special, other = world
+    faults = []
+    # Deleting removes stored files, which no rollback brings back.
+    for name, arguments in sorted(named_routes(), key=lambda route: "delete" in route[0]):
+        chosen = {key: (values | special.get(name, {}))[key] for key in arguments}
+        url = reverse(name, kwargs=chosen)
+        for who in sorted(EVERYONE):
+            answers = list(responses(clients[who], url))
+            is_open = not all(is_refusal(response) for response, _ in answers)
+            if is_open != (who in ALLOWED[name]):
+                faults.append(f"{name} is {'open' if is_open else 'closed'} to {who}")
+            if who not in RESEARCHERS and any(SECRET.encode() in body for _, body in answers):
+                faults.append(f"{name} shows another judge's answer to {who}")
+
+        # One study's rows must not be reachable through another study's address.
+        if "study_id" in chosen and any(
+            key.endswith("_id") for key in chosen.keys() - {"study_id"}
+        ):
+            borrowed = reverse(name, kwargs=chosen | {"study_id": other.pk})
+            if not all(is_refusal(each) for each, _ in responses(clients["other admin"], borrowed)):
+                faults.append(f"{name} opens through another study")
+    assert not faults, "\n".join(faults)
