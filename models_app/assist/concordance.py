@@ -50,7 +50,7 @@ class Reading:
 
 def sentences(request: HttpRequest, study_id: int, annotation_id: int) -> HttpResponse:
     member = require_member(request, study_id, Role.RESEARCHER)
-    annotation = get_object_or_404(member.study.annotations, pk=annotation_id)
+    annotation = get_object_or_404(member.study.annotations.kept(), pk=annotation_id)
     if not annotation.finished:
         return _page(request, member, annotation, "unfinished")
     form = SearchForm(request.GET, member.study.task)
@@ -70,10 +70,8 @@ def lemmas(request: HttpRequest, study_id: int, annotation_id: int) -> HttpRespo
     member, annotation = _require_finished(request, study_id, annotation_id)
     predictions = visible_predictions(member, annotation.predictions.all())
     labels = [*member.study.task.label_names, ""]
-    counts = predictions.values_list("lemma").annotate(
-        total=Count("*"),
-        **{f"n{at}": Count("label", filter=Q(label=each)) for at, each in enumerate(labels)},
-    )
+    columns = {f"of_{label}": Count("label", filter=Q(label=label)) for label in labels}
+    counts = predictions.values_list("lemma").annotate(total=Count("*"), **columns)
     after = number_in(request, "after")
     end = after + PAGE_SIZE
     rows = [
@@ -118,7 +116,7 @@ def offer(request: HttpRequest, study_id: int, annotation_id: int) -> HttpRespon
 @require_POST
 def delete(request: HttpRequest, study_id: int, annotation_id: int) -> HttpResponse:
     member = require_member(request, study_id, Role.RESEARCHER)
-    start_deletion(get_object_or_404(member.study.annotations, pk=annotation_id))
+    start_deletion(get_object_or_404(member.study.annotations.kept(), pk=annotation_id))
     messages.success(request, "The annotation has been deleted. Items made from it stay.")
     return redirect("assist", study_id)
 
@@ -127,7 +125,7 @@ def _require_finished(
     request: HttpRequest, study_id: int, annotation_id: int
 ) -> tuple[Member, Annotation]:
     member = require_member(request, study_id, Role.RESEARCHER)
-    finished = member.study.annotations.filter(finished__isnull=False)
+    finished = member.study.annotations.kept().filter(finished__isnull=False)
     return member, get_object_or_404(finished, pk=annotation_id)
 
 

@@ -19,10 +19,17 @@ class Assistance(models.Model):
     # The number of the run whose order is in force, and how many items it ordered.
     ordered_by = models.PositiveIntegerField(null=True)
     ordered_count = models.PositiveIntegerField(default=0)
+    was_ever_ordered = models.BooleanField(default=False)
 
     @classmethod
     def of(cls, study: Study) -> "Assistance":
         return cls.objects.filter(study=study).first() or cls(study=study)
+
+
+class AnnotationQuerySet(models.QuerySet["Annotation"]):
+    def kept(self) -> "AnnotationQuerySet":
+        """A corpus that is being deleted takes its predictions along, a batch at a time."""
+        return self.filter(corpus__state=Corpus.State.READY)
 
 
 class Annotation(models.Model):
@@ -45,6 +52,8 @@ class Annotation(models.Model):
     finished = models.DateTimeField(null=True)
     # Abstentions count under the empty label.
     label_counts = models.JSONField(default=dict)
+
+    objects = AnnotationQuerySet.as_manager()
 
     def get_absolute_url(self) -> str:
         return reverse("annotation", args=[self.study_id, self.pk])

@@ -39,9 +39,9 @@ def order_items(attempt: Attempt, study_id: int) -> str:
         # If the switch was thrown meanwhile, another job is on its way.
         if assistance.orders_items or not ranked:
             _restore_sample(tally)
-            count = _rearrange(tally, ranked)
+            assistance.ordered_count = _rearrange(tally, ranked)
             assistance.ordered_by = run.number if run else None
-            assistance.ordered_count = count or assistance.ordered_count
+            assistance.was_ever_ordered |= bool(ranked)
             assistance.save()
     return reverse("assist", args=[study_id])
 

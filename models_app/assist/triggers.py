@@ -42,6 +42,6 @@ def _ask_for_run(study: Study) -> None:
 @receiver(post_save, sender=Run)
 def order_after_run(instance: Run, **details: Any) -> None:
     """Also once ordering is off, to see which of its items count as a random sample again."""
-    has_ordered = Q(orders_items=True) | Q(ordered_count__gt=0)
+    has_ordered = Q(orders_items=True) | Q(was_ever_ordered=True)
     if instance.finished and Assistance.objects.filter(has_ordered, study=instance.study).exists():
         start_ordering(instance.study)

@@ -30,7 +30,7 @@ def overview(request: HttpRequest, study_id: int) -> HttpResponse:
         with errors_on(annotate):
             return redirect(start_annotation(member, run=run, **annotate.cleaned_data))
 
-    annotations = study.annotations.select_related("corpus", "job")
+    annotations = study.annotations.kept().select_related("corpus", "job")
     ordering = study.jobs.filter(kind="order_items").order_by("pk").last()
     context = {
         "member": member,

@@ -1,0 +1,126 @@
+"""The Interpret page and its endpoint."""
+
+import pytest
+from django.urls import reverse
+from lxml import html
+
+from annotate.api.tokens import new_token
+from annotate.models import Role
+from models_app.interpreting.serving import MOST_CHARACTERS
+from models_app.runs.stored_models import load_model
+from nomint.interpret import interpret
+from tests.outside import parser_model
+from tests.site.assisted import shared_study, study  # noqa: F401
+from tests.site.cast import join, make_study, user_named
+
+# ruff: noqa: F811
+
+
+@pytest.fixture
+def client(client, study):
+    client.force_login(user_named("owner"))
+    return client
+
+
+def page(client, text, model="en"):
+    response = client.post(reverse("interpret"), {"text": text, "model": model})
+    return html.fromstring(response.text).find(".//main")
+
+
+def marks(shown):
+    return [mark.text for mark in shown.iter("mark")]
+
+
+def ask(client, **sent):
+    return client.post("/api/interpret/", sent, content_type="application/json")
+
+
+def test_a_list_of_compounds_gets_labels_paraphrases_and_evidence(client):
+    typed = "police  investigation, waste disposal\r\n\r\nwaste disposal"
+    results = ask(client, text=typed).json()["results"]
+    assert [result["label"] for result in results] == ["SUBJ", "OBJ", "OBJ"]
+
+    shown = page(client, typed)
+    assert marks(shown) == ["police investigation", "waste disposal", "waste disposal"]
+    for card, result in zip(shown.iter("article"), results, strict=True):
+        for part in (result["label"], result["paraphrase"], result["evidence"][0]["name"]):
+            assert part in card.text_content()
+        assert f"{result['confidence']:.0%} confident" in card.text_content()
+
+
+@pytest.mark.parametrize(
+    ("language", "typed", "marked"),
+    [
+        (
+            "en",
+            "🙂 It  rained. <b>We</b> read about waste disposal.\nWe read about waste disposal.",
+            ["waste disposal", "waste disposal"],
+        ),
+        ("es", "Llueve.  La aprobacio\u0301n de la ley tardó dos años.", ["aprobación"]),
+    ],
+)
+def test_running_text_is_shown_whole_with_each_candidate_marked(client, language, typed, marked):
+    parser_model(language)
+    shown = page(client, typed, language)
+    assert marks(shown) == marked
+    (text,) = shown.find_class("marked-text")
+    for badge in text.find_class("badge"):
+        badge.drop_tree()
+    tidied = typed.replace("  ", " ").replace("o\u0301", "ó")
+    assert text.text_content().replace("\xa0", "") == tidied
+
+
+def test_a_study_answers_with_its_serving_run(client, study):
+    run = study.runs.get()
+    (expected,) = interpret("army training", study.task, load_model(run))
+    reply = ask(client, text="army training", study=study.pk).json()
+    assert (reply["run"], reply["labels"]) == (run.pk, "model-labelled")
+    assert reply["results"] == [expected.as_json()]
+    assert reply["results"] != ask(client, text="army training").json()["results"]
+    assert "Run 1 of Pilot" in page(client, "army training", study.pk).text_content()
+
+
+def test_a_judging_researcher_is_not_told_about_their_own_items(client, study):
+    member = join(study, "researcher", Role.RESEARCHER)
+    member.is_judging = True
+    member.save()
+    client.force_login(member.user)
+    reply = ask(client, text="Water treatments, army training", study=study.pk).json()
+    assert [result["text"] for result in reply["results"]] == ["army training"]
+    assert reply["withheld"] == 1
+    assert "1 result is hidden" in page(client, "water treatment", study.pk).text_content()
+
+
+def test_the_limit_is_stated_and_held(client):
+    assert f"At most {MOST_CHARACTERS:,}" in client.get(reverse("interpret")).text
+    too_long = "x" * (MOST_CHARACTERS + 1)
+    assert f"limit is {MOST_CHARACTERS:,}" in page(client, too_long).text_content()
+    refused = ask(client, text=too_long)
+    assert refused.status_code == 400 and "corpus" in refused.json()["detail"]
+
+
+def test_bad_requests_say_what_is_wrong(client, study):
+    for sent, cause in (
+        ({"text": " "}, "blank"),
+        ({"text": "a\0b"}, "Null"),
+        ({"text": "oil spill", "language": "fr"}, "fr"),
+        ({"text": "oil spill", "language": "es", "study": study.pk}, "not both"),
+        ({"text": "oil spill", "study": make_study().pk}, "no trained model"),
+    ):
+        refused = ask(client, **sent)
+        assert refused.status_code == 400 and cause in refused.json()["detail"]
+
+
+def test_it_is_for_researchers_with_a_login_or_a_token(client, study):
+    client.force_login(join(study, "judge1").user)
+    assert client.get(reverse("interpret")).status_code == 403
+    assert ask(client, text="oil spill").status_code == 403
+
+    join(make_study(), "judge1", Role.RESEARCHER)
+    assert ask(client, text="oil spill", study=study.pk).status_code == 403
+    assert not marks(page(client, "oil spill", study.pk))
+
+    client.logout()
+    assert ask(client, text="oil spill").status_code == 401
+    client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {new_token(user_named('owner'), 'script')}"
+    assert ask(client, text="oil spill").status_code == 200
