@@ -2,10 +2,12 @@
 
 from django.core.files import File
 
+from annotate.agreement.importing import start_import
+from annotate.agreement.matching import Choices
 from annotate.corpora.importing import import_corpus
 from annotate.corpora.uploads import stage
 from annotate.jobs.running import Attempt
-from annotate.models import Corpus, Study
+from annotate.models import Corpus, Member, Study
 from annotate.studies.drawing import run_draw
 from annotate.studies.setup import create_study
 from models_app.runs.starting import start_run
@@ -31,6 +33,8 @@ def load_samples(attempt: Attempt) -> str:
         study.refresh_from_db()
         if not study.runs.exists():
             start_run(study, None)
+        if not study.rounds.filter(source=MODEL_LABELLED).exists():
+            _import_votes(study)
     return "/"
 
 
@@ -41,3 +45,11 @@ def _stage(task: Task, name: str) -> Corpus:
     corpus.state = Corpus.State.IMPORTING
     corpus.save()
     return corpus
+
+
+def _import_votes(study: Study) -> None:
+    path = study.task.sample.with_suffix(".votes.csv")
+    as_it_stands = Choices(judge_columns=[], missing=[], own_labels=False, add_items=False)
+    with path.open("rb") as votes:
+        upload, name = File(votes, path.name), "Two passes by a model"
+        start_import(Member(study=study), upload, name, MODEL_LABELLED, as_it_stands)

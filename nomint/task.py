@@ -25,6 +25,8 @@ MODEL_LABELLED = "model-labelled"
 LABEL_NOTE = "NomintLabel"
 DETAIL_NOTE = "NomintDetail"
 SOURCE_NOTE = "NomintSource"
+SIDE_NOTE = "NomintSide"
+VERB_NOTE = "NomintVerb"
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,7 @@ class Task(ABC):
         """Every candidate in text order, with its context and any label the corpus gives it."""
         previous = ""
         for sentence, following in _with_following(sentences):
-            for candidate in self.candidates_in(sentence, resources):
+            for candidate in self._found_or_noted(sentence, resources):
                 example = candidate.example
                 example.previous = previous
                 example.next = following.text if following else ""
@@ -122,12 +124,34 @@ class Task(ABC):
                 yield candidate
             previous = sentence.text if following else ""
 
+    def _found_or_noted(self, sentence: Sentence, resources: Resources) -> list[Candidate]:
+        """A word that carries a label is a candidate, even where the task would pass it over."""
+        candidates, tokens = list(self.candidates_in(sentence, resources)), sentence.tokens
+        noted = {at for at, token in enumerate(tokens) if LABEL_NOTE in token.misc}
+        if not noted:
+            return candidates
+        for at in noted - {candidate.example.head_index for candidate in candidates}:
+            head = first = tokens[at]
+            example = Example(head.lemma, sentence=sentence)
+            if self.needs_modifier:
+                first = next((token for token in tokens[:at][::-1] if token.form != "-"), head)
+                if first is head:
+                    raise InputError(f"in sentence “{sentence.id}”, “{head.form}” has no modifier")
+                example.modifier = first.lemma
+            example.start, example.end = first.start, head.end
+            candidates.append(Candidate(self.complete(example, resources)))
+        return sorted(candidates, key=lambda candidate: candidate.example.start)
+
     def _read_noted_label(self, candidate: Candidate, sentence: Sentence) -> None:
         index = candidate.example.head_index
         if index is not None and (noted := sentence.tokens[index].note(LABEL_NOTE)):
+            note = sentence.tokens[index].note
             candidate.label = self.label_named(noted).name
-            candidate.detail = sentence.tokens[index].note(DETAIL_NOTE)
-            candidate.source = sentence.tokens[index].note(SOURCE_NOTE)
+            candidate.detail, candidate.source = note(DETAIL_NOTE), note(SOURCE_NOTE)
+            candidate.example.verb = note(VERB_NOTE) or candidate.example.verb
+            candidate.side = note(SIDE_NOTE)
+            if candidate.side not in ("", "train", "test"):
+                raise InputError(f"in sentence “{sentence.id}”, {SIDE_NOTE} is not train or test")
 
     def is_scored(self, example: Example) -> bool:
         """False for a candidate that a fixed list settles, which never becomes an item."""
