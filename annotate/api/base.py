@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
+import orjson
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.http import Http404
 from rest_framework import exceptions, pagination, serializers
 from rest_framework.authentication import BaseAuthentication, SessionAuthentication
 from rest_framework.generics import GenericAPIView
 from rest_framework.negotiation import DefaultContentNegotiation
-from rest_framework.parsers import JSONParser
+from rest_framework.parsers import BaseParser, JSONParser
 from rest_framework.permissions import IsAuthenticated
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
@@ -59,6 +61,19 @@ class NewestFirst(Cursor):
     ordering = "-id"
 
 
+class LimitedJson(JSONParser):
+    """Within Django's limit on the size of a body, and orjson's on its depth."""
+
+    def parse(self, stream: Any, media_type: Any = None, parser_context: Any = None) -> Any:
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        if len(body := stream.read(limit + 1)) > limit:
+            raise exceptions.ParseError(f"The body is longer than {limit:,} bytes.")
+        try:
+            return orjson.loads(body)
+        except orjson.JSONDecodeError as error:
+            raise exceptions.ParseError(f"The body is not JSON: {error}") from error
+
+
 class AlwaysJson(DefaultContentNegotiation):
     """A client that accepts only text/csv still gets its file, and any error as JSON."""
 
@@ -69,7 +84,7 @@ class AlwaysJson(DefaultContentNegotiation):
 class Endpoint(GenericAPIView):
     authentication_classes = [TokenAuthentication, SessionAuthentication]
     permission_classes = [IsAuthenticated]
-    parser_classes = [JSONParser]
+    parser_classes: list[type[BaseParser]] = [LimitedJson]
     renderer_classes = [JSONRenderer]
     content_negotiation_class = AlwaysJson
     pagination_class = Cursor

@@ -113,7 +113,7 @@ class CurrentGuidelines(Endpoint):
         study = self.member(Role.JUDGE).study
         guidelines = study.guidelines.get(version=study.guidelines_version)
         return Response(
-            {"version": guidelines.version, "markdown": guidelines.page(get_language())}
+            {"version": guidelines.version, "markdown": guidelines.page(get_language() or "")}
         )
 
 
@@ -149,7 +149,8 @@ class Judgments(Endpoint):
     def post(self, request: Request, study_id: int) -> Response:
         """For judges. It returns once the answers are on disk. A new answer replaces their last.
 
-        If any answer is refused, the status is 400, `detail` says why, and the rest are stored.
+        An answer with an unknown label or item makes the status 400, and the rest are stored.
+        A malformed body stores nothing.
         """
         member = self.member(Role.JUDGE)
         reply = exchange(member, self.sent(AnswersSerializer)["answers"], have=())

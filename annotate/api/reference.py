@@ -48,8 +48,8 @@ def sections() -> dict[str, list[Operation]]:
 
 
 def _operation(path: str, method: str, operation: Shape) -> Operation:
-    bodies = operation.get("requestBody", {}).get("content", {})
-    sent_as, body = next(iter(bodies.items()), ("", {}))
+    bodies: dict[str, Shape] = operation.get("requestBody", {}).get("content", {})
+    sent_as = next(iter(bodies), "")
     status, response = next(iter(operation["responses"].items()))
     returned = response.get("content", {}).get("application/json", {})
     return Operation(
@@ -63,7 +63,7 @@ def _operation(path: str, method: str, operation: Shape) -> Operation:
             if each["in"] == "query" or "enum" in each["schema"]
         ],
         sent_as=sent_as,
-        sent=list(_fields(body.get("schema", {}))),
+        sent=list(_fields(bodies.get(sent_as, {}).get("schema", {}))),
         status=status,
         returned=list(_fields(returned.get("schema", {}))),
     )

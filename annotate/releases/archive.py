@@ -71,4 +71,4 @@ def new_zip(file: Path | IO[bytes]) -> zipfile.ZipFile:
 def new_member(packed: zipfile.ZipFile, name: str) -> IO[bytes]:
     """A stream that takes many small writes cheaply, and any size."""
     member = packed.open(name, "w", force_zip64=True)
-    return io.BufferedWriter(member, 2**16)  # type: ignore[type-var]
+    return io.BufferedWriter(member, 2**16)

@@ -16,7 +16,7 @@ from nomint.task import MODEL_LABELLED
 
 MOST_SOURCES = 20
 MARKUP = re.compile(r"[\\`*_\[\]<>|#~&]")
-HEADING = re.compile(r"^(?=#{1,4} )", re.MULTILINE)
+HEADING = re.compile(r"^(?=#{1,5} )", re.MULTILINE)
 COEFFICIENTS = {"kappa": "K", "alpha": "Alpha", "ac1": "AC1", "observed": "Observed"}
 MEANINGS: dict[str, str] = {
     GoldBasis.ADJUDICATED: "An adjudicator decided",
@@ -159,7 +159,7 @@ def _guidelines(study: Study) -> Iterator[str]:
         [(v.version, f"{v.created:%Y-%m-%d}", v.note, given.get(v.version, 0)) for v in versions],
     )
     yield f"Version {versions[-1].version} follows. The complete download holds every version."
-    yield HEADING.sub("##", versions[-1].page(study.task.language).strip())
+    yield HEADING.sub("#", versions[-1].page(study.task.language).strip())
 
 
 def _estimate(estimate: dict[str, Any]) -> str:

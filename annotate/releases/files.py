@@ -58,5 +58,5 @@ def _write_bundle(release: Release, archive: Archive, format: str, file: IO[byte
 
 def _sum(bundle: zipfile.ZipFile, name: str) -> str:
     with bundle.open(name) as member:
-        digest = hashlib.file_digest(member, "sha256")  # type: ignore[arg-type]
+        digest = hashlib.file_digest(member, "sha256")  # type: ignore[call-overload]
     return f"{digest.hexdigest()}  {name}\n"

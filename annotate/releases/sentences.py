@@ -18,7 +18,6 @@ NOTES = {
     "detail": DETAIL_NOTE,
     "source": SOURCE_NOTE,
     "side": "NomintSide",
-    "modifier": "NomintModifier",
     "verb": "NomintVerb",
     "id": "NomintId",
 }

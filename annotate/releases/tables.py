@@ -91,7 +91,7 @@ def judge_names(study: Study) -> dict[int, str]:
 def pseudonyms(study: Study) -> dict[int, str]:
     """Numbered by first answer, so that a judge has the same one in every release."""
     judges = study.members.annotate(first=Min("judgments")).exclude(first=None).order_by("first")
-    names = {}
+    names: dict[int, str] = {}
     for prefix, group in (
         ("judge", judges.exclude(user=None)),
         ("imported", judges.filter(user=None)),

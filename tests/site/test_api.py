@@ -27,7 +27,7 @@ ROLES = {
     Role.RESEARCHER: """
         list_corpora import_corpus get_corpus list_jobs get_job cancel_job retry_job create_study
         get_study draw_items invite list_members choose_judging list_items get_item decide
-        get_agreement list_runs retrain get_run download_predictions list_count_tables""",
+        get_agreement list_runs retrain get_run download_predictions list_count_tables interpret""",
     Role.ADMIN: """
         delete_corpus export list_releases make_release get_release download_release
         compare_releases""",
@@ -82,7 +82,7 @@ def test_every_operation_is_open_to_its_roles_and_no_others(db):
         for person, role in people.items():
             status = clients[person].generic(method, address).status_code
             # The run has not finished, so it has no predictions to give.
-            allowed = (404,) if name == "download_predictions" else (200, 202, 400)
+            allowed = (404,) if name == "download_predictions" else (200, 201, 202, 400)
             assert status in (allowed if role >= needed[name] else (403, 404)), (name, person)
 
 
@@ -164,6 +164,20 @@ def test_bad_input_is_a_400_that_says_why(db, path, body, message):
     response = Api("owner").send(root(make_study()) + path, **body)
     assert response.status_code == 400
     assert message in response.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["[" * 100_000, '{"note": "\\ud800"}', '{"\\u0000": 1}', "[]", " " * 3_000_000 + "{}"],
+    ids=range(5),
+)
+def test_a_body_that_cannot_be_used_is_a_400(db, body):
+    path = root(make_study(labels=["OBJ"])) + "releases/"
+    assert Api("owner").post(path, body, content_type="application/json").status_code == 400
+
+
+def test_an_id_too_large_for_the_database_is_not_found(db):
+    assert Api("owner").get(f"/api/studies/{10**30}/").status_code == 404
 
 
 def test_a_large_upload_is_taken_and_a_bad_one_names_its_line_and_leaves_nothing(db):

@@ -4,7 +4,8 @@ import zipfile
 
 import pytest
 from django.core.files.storage import default_storage
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
+from django.test.utils import CaptureQueriesContext
 
 from annotate.accounts.people import anonymise
 from annotate.adjudication.decisions import decide
@@ -42,8 +43,9 @@ def rule_on(study, item, name, **more):
 
 def judged_study():
     study = make_study(items=12)
-    label_all(join(study, "first-account"), lambda pk: "OBJ" if pk % 2 else "SUBJ")
-    label_all(join(study, "second-account"), lambda pk: "OBJ" if pk % 4 else "SUBJ")
+    number = {pk: int(key) for pk, key in study.items.values_list("pk", "occurrence__key")}
+    label_all(join(study, "first-account"), lambda pk: "OBJ" if number[pk] % 2 else "SUBJ")
+    label_all(join(study, "second-account"), lambda pk: "OBJ" if number[pk] % 4 else "SUBJ")
     return study
 
 
@@ -112,7 +114,7 @@ def test_a_bundle_has_every_part_and_true_checksums(db, client, format):
 
 
 def test_the_sides_divide_the_gold(db, client):
-    study = judged_study()
+    study = make_study(items=12, labels=["OBJ", "SUBJ", ""])
     release = release_of(study)
     whole = records(client, study, "releases/1/gold.jsonl")
     assert whole == [row for row in gold(client, study) if row["label"]]
@@ -236,6 +238,25 @@ def test_an_admin_who_is_judging_gets_the_card_and_no_labels(db, client):
     assert served == ["README.md"]
     for query in ("", "&download=csv"):
         assert client.get(f"{root}compare/?before=1&after=1{query}").status_code == 403
+
+
+def test_no_pages_query_count_grows_with_the_study(db, client):
+    paths = ["releases/", "releases/1/", "releases/compare/?before=1&after=2"]
+    paths += ["export/gold.csv", "export/judgments.csv", "releases/1/csv.zip"]
+
+    def queries(size):
+        study = make_study(items=4 * size, labels=["OBJ"])
+        for number in range(size):
+            label_all(join(study, f"judge{number}"))
+            release_of(study)
+        client.force_login(owner_of(study).user)
+        with CaptureQueriesContext(connection) as captured:
+            assert {client.get(f"/studies/{study.pk}/{path}").status_code for path in paths} == {
+                200
+            }
+        return len(captured)
+
+    assert queries(2) == queries(4)
 
 
 def test_a_job_that_runs_twice_makes_one_release(db):
