@@ -146,6 +146,7 @@ def _habits(study: Study, votes: Votes) -> dict[int, dict[str, Any]]:
         item__in=check_items, standing=Standing.CHECK, is_current=True
     )
     right = Count("pk", filter=Q(label=F("item__reference")))
-    for row in answers.values("member").annotate(checks=Count("pk"), checks_right=right):
-        habits.get(row.pop("member"), {}).update(row)
+    scores = answers.values_list("member").annotate(checks=Count("pk"), right=right)
+    for member, checks, checks_right in scores:
+        habits.get(member, {}).update(checks=checks, checks_right=checks_right)
     return habits

@@ -61,7 +61,7 @@ def kappa_without_each_judge(ratings: Ratings) -> list[Estimate]:
     after = before - 1
 
     def by_judge(changes: Floats) -> Floats:
-        return np.bincount(ratings.judge, changes, judges)
+        return np.bincount(ratings.judge, changes, judges).astype(float)
 
     pairs_left = agreement[ratings.item] * before * after
     pairs_left -= 2 * (counts[ratings.item, ratings.label] - 1)

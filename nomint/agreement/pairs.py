@@ -35,7 +35,7 @@ def pairs(ratings: Ratings) -> Iterator[Pair]:
         shape=(len(ratings.item_names), judges * labels),
     )
     together = (chosen.T @ chosen).tocsr()
-    for first in np.flatnonzero(np.bincount(ratings.judge)):
+    for first in np.flatnonzero(np.bincount(ratings.judge)).tolist():
         cells = together[first * labels : (first + 1) * labels].tocoo()
         later = cells.col // labels > first
         seconds, pair = np.unique(cells.col[later] // labels, return_inverse=True)

@@ -93,7 +93,7 @@ class Ratings:
     def among(self, labels: Collection[str]) -> "Ratings":
         """The items on which every vote is one of `labels`, as a scheme of those labels alone."""
         wanted = np.array([name in labels for name in self.label_names], dtype=bool)
-        kept = self.where(~self.counts[:, ~wanted].any(axis=1)[self.item])
+        kept = self.where((self.counts @ ~wanted)[self.item] == 0)
         return replace(
             kept,
             label_names=[name for name in self.label_names if name in labels],
