@@ -121,6 +121,7 @@ class Migration(migrations.Migration):
                 ('lemma', models.TextField()),
                 ('label', models.CharField(blank=True, max_length=30)),
                 ('confidence', models.FloatField()),
+                ('probabilities', models.JSONField()),
                 ('annotation', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='predictions', to='models_app.annotation')),
                 ('occurrence', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotate.occurrence')),
             ],
