@@ -8,6 +8,7 @@ import signal
 import threading
 import time
 from contextlib import suppress
+from importlib import import_module
 from multiprocessing.process import BaseProcess
 from typing import Any
 
@@ -42,11 +43,14 @@ def web_application() -> Any:
     wanted = settings.DATA_UPLOAD_MAX_NUMBER_FILES + 2000
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, min(wanted, most)), most))
-    return get_wsgi_application()
+    application = get_wsgi_application()
+    # Now, so that no judge's request waits for the views to be imported.
+    import_module(settings.ROOT_URLCONF)
+    return application
 
 
 def work(queue: str) -> None:
-    # Ctrl-C reaches every process of the terminal, but stopping is the parent's to order.
+    # Ctrl-C reaches every process of the terminal. Until it can stop tidily, the parent stops it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     follow_parent(SECONDS_TO_STOP)
     # Pages come first when cores are scarce.
@@ -75,8 +79,7 @@ class Workers:
             self._supervisor.join()
 
     def _supervise(self) -> None:
-        # Each pause lets the web processes, which started first, have the cores.
-        while not self._stopping.wait(1):
+        while not self._stopping.wait(0.25):
             for queue in self._queues:
                 self._keep_alive(queue)
         for process in self._running.values():

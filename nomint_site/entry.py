@@ -47,7 +47,13 @@ def main() -> None:
     # Results are UTF-8 whatever the locale, like the files that Nomint writes.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
-    arguments = sys.argv[1:] or ["help"]
+    try:
+        run(sys.argv[1:] or ["help"])
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def run(arguments: list[str]) -> None:
     if arguments[0] in ("help", "--help", "-h") and len(arguments) == 1:
         print(overview())
     elif arguments[0] in ("version", "--version"):

@@ -5,7 +5,10 @@ import ipaddress
 import os
 import signal
 import socket
+import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from django.conf import settings
 from django.db import connection
@@ -48,6 +51,12 @@ def listening_address(host: str, port: int, public: bool) -> str:
     return str(address)
 
 
+def _accepts_connections(address: str, port: int) -> bool:
+    with suppress(OSError), socket.create_connection((address, port), timeout=1):
+        return True
+    return False
+
+
 def default_processes() -> int:
     return min(os.cpu_count() or 1, 4)
 
@@ -74,10 +83,16 @@ def serve(
         log_level=LogLevels.error,
     )
     workers = Workers(queues)
-    server.on_startup(workers.start)
+
+    def go_on_when_listening() -> None:
+        while not _accepts_connections(address, port):
+            time.sleep(0.02)
+        announce()
+        workers.start()
+
+    server.on_startup(threading.Thread(target=go_on_when_listening, daemon=True).start)
     # Granian takes a closed terminal for an order to reload.
     server.on_startup(lambda: signal.signal(signal.SIGHUP, server.signal_handler_interrupt))
-    server.on_startup(announce)
     connection.close()
     try:
         server.serve(target_loader=web_application, wrap_loader=False)

@@ -60,7 +60,7 @@ class Site:
 
     @property
     def admin_link(self):
-        return re.findall(r"admin account at (\S+)", self.log)[-1]
+        return wait_until(lambda: re.findall(r"admin account at (\S+)", self.log), "the link")[-1]
 
     def launch(self, *arguments):
         with self.log_path.open("a") as log:

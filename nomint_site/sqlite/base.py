@@ -38,6 +38,14 @@ class Turn:
         self._writing.close()
 
 
+class StreamingCursor(base.SQLiteCursorWrapper):
+    """A cursor with a connection of its own."""
+
+    def close(self) -> None:
+        super().close()
+        self.connection.close()
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -46,6 +54,17 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         self._turn = Turn(self.settings_dict["NAME"])
         return super().get_new_connection(conn_params)
+
+    def chunked_cursor(self) -> Any:
+        return self._cursor(name="streaming")  # type: ignore[attr-defined]
+
+    def create_cursor(self, name: str | None = None) -> Any:
+        if not name or self.connection.in_transaction:
+            return super().create_cursor()
+        # A connection that is in the middle of reading cannot write once anyone else has. That
+        # would fail a job which reports progress from within `.iterator()` while judges work.
+        apart = super().get_new_connection(self.get_connection_params())
+        return apart.cursor(factory=StreamingCursor)
 
     def _execute_in_turn(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
         if self.connection.in_transaction or not (sql.startswith("BEGIN") or WRITES.match(sql)):

@@ -1,5 +1,6 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from django.conf import settings
@@ -51,6 +52,15 @@ def test_a_waiting_writer_goes_before_an_import_s_next_batch():
                     waiting.wait()
                 threading.Event().wait(0.1)
     assert batch < 20
+
+
+def test_a_job_can_write_while_it_streams_rows_and_others_write():
+    Group.objects.bulk_create(Group(name=f"row {number}") for number in range(5))
+    with ThreadPoolExecutor() as pool:
+        for row in Group.objects.iterator(chunk_size=1):
+            in_thread(pool, partial(Group.objects.create, name=f"label {row.pk}")).result(60)
+            Group.objects.create(name=f"progress {row.pk}")
+    assert Group.objects.count() == 15
 
 
 def test_the_turn_is_given_up_after_every_kind_of_failure():
