@@ -22,6 +22,9 @@ SECONDS_TO_STOP = 5
 
 def follow_parent(seconds_to_stop: float) -> None:
     """Ends this process when its parent has gone, even if that was by kill -9."""
+    # Out of the terminal's group, Ctrl-C reaches the parent alone, which stops each child once.
+    # Granian hangs on a second signal, and a worker that left by itself would be replaced.
+    os.setpgid(0, 0)
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():
@@ -50,8 +53,6 @@ def web_application() -> Any:
 
 
 def work(queue: str) -> None:
-    # Ctrl-C reaches every process of the terminal. Until it can stop tidily, the parent stops it.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     follow_parent(SECONDS_TO_STOP)
     # Pages come first when cores are scarce.
     os.nice(5)

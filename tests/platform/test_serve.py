@@ -3,6 +3,7 @@ import signal
 
 import pytest
 import requests
+from playwright.sync_api import expect
 
 from annotate.models import Job
 from nomint.errors import InputError
@@ -54,6 +55,7 @@ def test_nothing_outlives_the_site(site, way):
     assert site.process.wait(60) == (-signal.SIGKILL if way == "kill -9" else 0)
     wait_until(lambda: not any(map(is_alive, children)), "the children to end")
     assert not is_listening(site.port)
+    assert "starting another" not in site.log
     assert "Traceback" not in site.log
 
 
@@ -64,6 +66,17 @@ def test_dead_workers_are_replaced(site):
     for queue in ("quick", "bulk"):
         job = Job.objects.create(kind="from the future", title="Unknown", queue=queue)
         assert "same version" in wait_for_job(job).error
+
+
+def test_a_browser_shows_why_an_upload_was_refused(stopped_site, admin, page, tmp_path):
+    stopped_site.environment["NOMINT_MAX_UPLOAD_MB"] = "1"
+    stopped_site.start(workers=False).sign_in(page, admin)
+    with (tmp_path / "large.csv").open("wb") as large:
+        large.truncate(200 * 2**20)
+    page.goto(f"{stopped_site.url}/corpora/new/")
+    page.locator("input[type=file]").first.set_input_files(large.name)
+    page.locator("main button.primary").click()
+    expect(page.get_by_text("the limit is 1.0 MB")).to_be_visible()
 
 
 def test_other_machines_are_let_in_only_on_request(settings):
