@@ -1,5 +1,6 @@
 """Label every candidate of a corpus, as a job. Its labels show only once it is whole."""
 
+import json
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import cache
@@ -102,6 +103,7 @@ def _predict(attempt: Attempt, annotation: Annotation) -> None:
                 "lemma": lemma_key(occurrence.head),
                 "label": each.label or "",
                 "confidence": each.confidence,
+                "probabilities": json.dumps(each.probabilities),
             }
             for occurrence, each in zip(page, found, strict=True)
         ]

@@ -1,13 +1,11 @@
 """The pages of an annotated corpus: its sentences, its lemmas and its export."""
 
 import tempfile
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -19,8 +17,9 @@ from annotate.feedback import errors_as_messages
 from annotate.models import Member, Role
 from annotate.paging import PAGE_SIZE, Page, number_in, page_of
 from models_app.assist.annotating import start_deletion
-from models_app.assist.forms import ABSTAINED, OfferForm, SearchForm
+from models_app.assist.forms import OfferForm, SearchForm
 from models_app.assist.offering import start_offer
+from models_app.assist.readings import counted, readings_by_lemma
 from models_app.assist.sight import note_seen, visible_predictions
 from models_app.models import Annotation, Prediction
 from nomint.errors import InputError
@@ -34,18 +33,6 @@ EXPORT_COLUMNS = [
     *(column for column in ITEM_COLUMNS if column not in ("side", "label", "detail", "source")),
     *("model_label", "confidence", "source", "run"),
 ]
-HEAT_STEPS = 5
-
-
-@dataclass
-class Reading:
-    label: str
-    count: int
-    share: float
-
-    @property
-    def heat(self) -> int:
-        return min(HEAT_STEPS, int(self.share * HEAT_STEPS) + 1) if self.count else 0
 
 
 def sentences(request: HttpRequest, study_id: int, annotation_id: int) -> HttpResponse:
@@ -58,26 +45,21 @@ def sentences(request: HttpRequest, study_id: int, annotation_id: int) -> HttpRe
     found = form.matches(predictions)
     page = page_of(request, found.select_related("occurrence"))
     note_seen(member, [row.occurrence_id for row in page.rows if row.label])
-    lemma, readings = form.cleaned_data.get("lemma"), None
-    if lemma:
-        counts = form.of_lemma(predictions).values_list("label").annotate(Count("pk"))
-        readings = _readings(member, dict(counts))
-    context = {"form": form, "page": page, "found": found.count(), "lemma_readings": readings}
+    context = {"form": form, "page": page, "found": found.count()}
+    if form.cleaned_data.get("lemma"):
+        context["by_lemma"] = readings_by_lemma(member.study.task, form.of_lemma(predictions))
     return _page(request, member, annotation, "sentences", **context)
 
 
 def lemmas(request: HttpRequest, study_id: int, annotation_id: int) -> HttpResponse:
     member, annotation = _require_finished(request, study_id, annotation_id)
     predictions = visible_predictions(member, annotation.predictions.all())
-    labels = [*member.study.task.label_names, ""]
-    columns = {f"of_{label}": Count("label", filter=Q(label=label)) for label in labels}
-    counts = predictions.values_list("lemma").annotate(total=Count("*"), **columns)
+    totals = predictions.values_list("lemma").annotate(total=Count("*")).order_by("-total", "lemma")
     after = number_in(request, "after")
     end = after + PAGE_SIZE
-    rows = [
-        (lemma, total, _readings(member, dict(zip(labels, each, strict=True))))
-        for lemma, total, *each in counts.order_by("-total", "lemma")[after : end + 1]
-    ]
+    shown = dict(totals[after : end + 1])
+    readings = readings_by_lemma(member.study.task, predictions.filter(lemma__in=shown))
+    rows = [(lemma, total, readings[lemma]) for lemma, total in shown.items()]
     page = Page(rows[:PAGE_SIZE], after, end if len(rows) > PAGE_SIZE else None)
     return _page(request, member, annotation, "lemmas", page=page)
 
@@ -138,18 +120,10 @@ def _page(
         "study": member.study,
         "annotation": annotation,
         "section": section,
-        "readings": _readings(member, annotation.label_counts),
+        "readings": counted(member.study.task, annotation.label_counts),
         "offered": offered.filter(occurrence__corpus=annotation.corpus_id).count(),
     }
     return render(request, f"assist/{section}.html", context)
-
-
-def _readings(member: Member, counts: dict[str, int]) -> list[Reading]:
-    found = Counter(counts)
-    return [
-        Reading(label or ABSTAINED, found[label], found[label] / (found.total() or 1))
-        for label in (*member.study.task.label_names, "")
-    ]
 
 
 def _export_rows(

@@ -6,11 +6,10 @@ from django.db.models import QuerySet
 from annotate.access import corpora_of
 from annotate.models import Corpus, Member, Study
 from models_app.assist.annotating import lemma_key
+from models_app.assist.readings import ABSTAINED
 from models_app.models import Assistance, Prediction, Run
 from nomint.corpus.text import composed
 from nomint.task import Task
-
-ABSTAINED = "abstained"
 
 
 class RunField(forms.ModelChoiceField):

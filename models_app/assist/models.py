@@ -80,9 +80,11 @@ class Prediction(models.Model):
     occurrence = models.ForeignKey(Occurrence, models.CASCADE, related_name="+")
     # The head's lemma, case-folded.
     lemma = models.TextField()
-    # Empty where the model abstained. Its guess is not kept, so anyone may still judge the item.
+    # Empty where the model abstained.
     label = models.CharField(max_length=30, blank=True)
     confidence = models.FloatField()
+    # By label. Only their averages are shown, so anyone may still judge an abstention.
+    probabilities = models.JSONField()
 
     class Meta:
         constraints = [models.UniqueConstraint("annotation", "occurrence", name="predicted_once")]

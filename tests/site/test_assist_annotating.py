@@ -168,6 +168,12 @@ def test_the_concordance_searches_by_lemma_label_and_confidence(client, annotati
     assert +Counter({each.label: each.count for each in readings}) == Counter(
         row.label or "abstained" for row in treatments
     )
+    model = load_model(annotation.run)
+    means = model.predict_proba([row.occurrence.example() for row in treatments]).mean(axis=0)
+    estimates = {each.label: each.estimate for each in readings[:-1]}
+    assert estimates == pytest.approx(dict(zip(model.classes_, means, strict=True)), abs=1e-4)
+    alone = client.get(url(annotation), {"lemma": "oil treatment"}).context["by_lemma"]
+    assert {each.estimate for each in alone["treatment"]} == {None}
 
 
 def test_a_page_of_the_concordance_takes_no_more_queries_than_a_row(client, annotation):
@@ -223,7 +229,7 @@ def test_a_judging_researcher_sees_no_label_of_an_item_that_they_owe(client, stu
     member = judging_researcher(study, client)
     assert shown(client, annotation) == []
     page = client.get(url(annotation), {"lemma": "water treatment"}).context
-    assert page["found"] == sum(each.count for each in page["lemma_readings"]) == 0
+    assert (page["found"], page["by_lemma"]) == (0, {})
     assert client.get(url(annotation, "annotation_lemmas")).context["page"].rows == []
     assert client.get(url(annotation, "annotation_export", "csv")).status_code == 403
 
