@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest
 
 from annotate.models import Corpus, Member, Role, Study
+from annotate.rows import prepared
 
 
 def user_of(request: HttpRequest) -> User:
@@ -15,17 +16,22 @@ def user_of(request: HttpRequest) -> User:
     return cast(User, request.user)
 
 
+@prepared
+def _membership(study_id: int, user_id: int) -> QuerySet[Member]:
+    return Member.objects.select_related("study").filter(study=study_id, user=user_id)
+
+
 def require_member(request: HttpRequest, study_id: int, role: Role) -> Member:
     """The caller's membership, with its study. An outsider is not told that the study exists."""
     user = user_of(request)
-    try:
-        member = Member.objects.select_related("study").get(study_id=study_id, user=user)
-    except Member.DoesNotExist:
-        if not (user.is_superuser and Study.objects.filter(pk=study_id).exists()):
-            raise Http404 from None
+    if found := _membership(study_id, user.pk):
+        member = found[0]
+    elif user.is_superuser and Study.objects.filter(pk=study_id).exists():
         member, _ = Member.objects.get_or_create(
             study_id=study_id, user=user, defaults={"role": Role.ADMIN}
         )
+    else:
+        raise Http404
     member.user = user
     if user.is_superuser:
         member.role = Role.ADMIN

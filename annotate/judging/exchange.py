@@ -7,8 +7,10 @@ to a practice item that the judge has just answered.
 from collections.abc import Collection
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotate import rows
 from annotate.judging.answers import Answer
 from annotate.judging.handout import hand_out, held_by_others, is_practising
 from annotate.judging.recording import practice_score, record
@@ -28,7 +30,8 @@ def exchange(
     results = []
     with locked(member.study_id) as tally:
         study = tally.study
-        member.refresh_from_db(fields=[*COUNTS, "is_judging", "practice"])
+        # As it stands now that nobody else can change it.
+        (member,) = _member(member.pk)
         for sent in answers:
             try:
                 judgment = record(tally, member, Answer.checked(sent, study.task))
@@ -39,10 +42,10 @@ def exchange(
             results.append({"reference": judgment.item.reference} if is_practice else {})
         queue = [] if have is None else hand_out(tally, member)
         member.active_at = timezone.now()
-        member.save(update_fields=[*COUNTS, "active_at"])
+        rows.update(member, [*COUNTS, "active_at"])
 
     new = [item for item in queue if item not in (have or ())]
-    items = Item.objects.filter(pk__in=new).select_related("occurrence")
+    items = Item.objects.filter(pk__in=new).select_related("occurrence") if new else ()
     return {
         "results": results,
         "queue": queue,
@@ -50,6 +53,11 @@ def exchange(
         "guidelines": study.guidelines_version,
         **_progress(study, member, queue),
     }
+
+
+@rows.prepared
+def _member(member_id: int) -> QuerySet[Member]:
+    return Member.objects.filter(pk=member_id)
 
 
 def shown_to_judge(item: Item, study: Study) -> dict[str, Any]:

@@ -3,13 +3,14 @@
 import random
 from datetime import timedelta
 
-from django.db.models import Exists, F, Max, OuterRef, Q
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotate.blindness import answered_by, seen_by
 from annotate.judging.slots import release
 from annotate.models import Assignment, Item, Member, Purpose, Study
 from annotate.models.items import ItemQuerySet
+from annotate.rows import prepared
 from annotate.studies.tally import Tally
 
 # The browser holds up to this many, and is topped up when half are gone.
@@ -24,7 +25,7 @@ def hand_out(tally: Tally, member: Member) -> list[int]:
     if not member.is_judging:
         return []
     study = tally.study
-    held = list(member.assignments.order_by("pk").values_list("item", flat=True))
+    held = [assignment.item_id for assignment in _assignments(member.pk)]
     if len(held) > MOST_AHEAD // 2:
         return held
     if is_practising(study, member):
@@ -48,6 +49,11 @@ def held_by_others(member: Member) -> list[Assignment]:
     wanted = _open_to(member).regular().filter(pk=OuterRef("item"))
     others = Assignment.objects.filter(Exists(wanted), member__study_id=member.study_id)
     return list(others.select_related("member").order_by("-pk"))
+
+
+@prepared
+def _assignments(member_id: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(member=member_id).order_by("pk")
 
 
 def _open_to(member: Member) -> ItemQuerySet:

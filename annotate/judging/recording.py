@@ -1,5 +1,8 @@
 """Store a judge's answer, once, and decide what it counts for."""
 
+from django.db.models import QuerySet
+
+from annotate import rows
 from annotate.adjudication.gold import counted_votes
 from annotate.blindness import seen_by
 from annotate.judging.answers import Answer
@@ -13,12 +16,12 @@ from nomint.errors import InputError
 def record(tally: Tally, member: Member, answer: Answer) -> Judgment:
     """The caller saves the member's counts."""
     study = tally.study
-    item = study.items.select_related("occurrence").filter(pk=answer.item).first()
-    if item is None:
+    if not (found := _item(study.pk, answer.item)):
         raise InputError(f"This study has no item {answer.item}.")
-    judgments = list(item.judgments.all())
+    item, judgments = found[0], _judgments(answer.item)
     own = [judgment for judgment in judgments if judgment.member_id == member.pk]
     if resent := next((judgment for judgment in own if judgment.key == answer.key), None):
+        resent.item = item
         return resent
 
     round_id = _round_of(answer, item, judgments)
@@ -31,7 +34,7 @@ def record(tally: Tally, member: Member, answer: Answer) -> Judgment:
     judgment.in_agreement = is_blind and judgment.standing == Standing.COUNTED
     if earlier:
         _supersede(earlier, is_blind)
-    judgment.save()
+    rows.insert(judgment)
     _count(member, judgment, earlier)
 
     with tally.changing(item):
@@ -42,6 +45,16 @@ def record(tally: Tally, member: Member, answer: Answer) -> Judgment:
     if item.purpose == Purpose.PRACTICE and is_practising(study, member):
         _mark_practice(tally, member)
     return judgment
+
+
+@rows.prepared
+def _item(study_id: int, item_id: int) -> QuerySet[Item]:
+    return Item.objects.select_related("occurrence").filter(study=study_id, pk=item_id)
+
+
+@rows.prepared
+def _judgments(item_id: int) -> QuerySet[Judgment]:
+    return Judgment.objects.filter(item=item_id)
 
 
 def _round_of(answer: Answer, item: Item, judgments: list[Judgment]) -> int:
@@ -116,7 +129,7 @@ def _update_holds(item: Item, judgment: Judgment, earlier: Judgment | None) -> i
     holds = item.slots - item.votes - item.free_slots
     if judgment.round_id != item.round_id:
         return holds
-    holds -= Assignment.objects.filter(item=item, member=judgment.member).delete()[0]
+    holds -= rows.delete(Assignment, item_id=item.pk, member_id=judgment.member_id)
     had_vote = earlier is not None and earlier.standing == Standing.COUNTED
     has_room = had_vote or item.votes + holds < item.slots or item.purpose != Purpose.REGULAR
     if judgment.action == Action.UNDO and has_room and judgment.member.is_judging:

@@ -1,6 +1,7 @@
 """Turn a corpus's candidates into a study's items."""
 
 import random
+from array import array
 from collections.abc import Sequence
 from typing import Any
 
@@ -47,8 +48,10 @@ def run_draw(attempt: Attempt, draw_id: int) -> str:
     draw = Draw.objects.select_related("study", "corpus").get(pk=draw_id)
     elsewhere = draw.study.items.filter(occurrence=OuterRef("pk")).exclude(draw=draw)
     pool = draw.corpus.occurrences.filter(~Exists(elsewhere)).order_by("pk")
-    ids = list(pool.values_list("pk", flat=True))
-    sample = random.Random(draw.seed).sample(ids, min(draw.size, len(ids)))
+    # Eight bytes a candidate, where a list would take forty.
+    ids = array("q", pool.values_list("pk", flat=True).iterator())
+    random.Random(draw.seed).shuffle(ids)
+    sample = ids[::-1][: draw.size]
     shared = frozenset(sample[: draw.shared])
     done = 0
     for batch in batches(sample):

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import QuerySet
 from django.dispatch import Signal
 
+from annotate import rows
 from annotate.models import Item, Purpose, Status, Study
 
 # Sent with `study` and `added`, inside the transaction in which its count of gold labels grew.
@@ -47,8 +48,12 @@ class Tally:
         yield
         self.changes.update(counts_of(item), revision=1)
         fields = (field.attname for field in Item._meta.concrete_fields)
-        changed = {name: vars(item)[name] for name in fields if vars(item)[name] != before[name]}
-        Item.objects.filter(pk=item.pk).update(**changed)
+        rows.update(item, [name for name in fields if vars(item)[name] != before[name]])
+
+
+@rows.prepared
+def _study_for_update(study_id: int) -> QuerySet[Study]:
+    return Study.objects.select_for_update(no_key=True).filter(pk=study_id)
 
 
 @contextmanager
@@ -58,13 +63,10 @@ def locked(study_id: int) -> Iterator[Tally]:
     A single lock per study rules out deadlocks, and PostgreSQL then behaves as SQLite does.
     """
     with transaction.atomic():
-        tally = Tally(Study.objects.select_for_update(no_key=True).get(pk=study_id))
+        (study,) = _study_for_update(study_id)
+        tally = Tally(study)
         yield tally
         changes = {name: change for name, change in tally.changes.items() if change}
-        Study.objects.filter(pk=study_id).update(
-            **{name: F(name) + change for name, change in changes.items()}
-        )
-        for name, change in changes.items():
-            setattr(tally.study, name, getattr(tally.study, name) + change)
+        rows.increase(study, changes)
         if changes.get("gold_count", 0) > 0:
-            gold_added.send(Study, study=tally.study, added=changes["gold_count"])
+            gold_added.send(Study, study=study, added=changes["gold_count"])
