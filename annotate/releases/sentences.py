@@ -11,14 +11,14 @@ from annotate.models import CorpusSentence
 from annotate.releases.archive import Record
 from nomint.corpus.model import Sentence, Token
 from nomint.examples import Example
-from nomint.task import DETAIL_NOTE, LABEL_NOTE, SOURCE_NOTE
+from nomint.task import DETAIL_NOTE, LABEL_NOTE, SIDE_NOTE, SOURCE_NOTE, VERB_NOTE
 
 NOTES = {
     "label": LABEL_NOTE,
     "detail": DETAIL_NOTE,
     "source": SOURCE_NOTE,
-    "side": "NomintSide",
-    "verb": "NomintVerb",
+    "side": SIDE_NOTE,
+    "verb": VERB_NOTE,
     "id": "NomintId",
 }
 PIECE = re.compile(r"\w+(?:[-'’]\w+)*|\S")

@@ -164,12 +164,12 @@ def test_conllu_imports_back_with_its_context_and_only_its_own_labels(
     monkeypatch.setattr(sentences, "BATCH", batch)
     study = sampled_study(task, 60)
     first, second = study.items.with_gold().order_by("pk")[:2]
-    rule_on(study, first, TASKS[task].label_names[2], detail=TASKS[task].flag)
+    rule_on(study, first, TASKS[task].label_names[2], detail=TASKS[task].flag, verb="corrected")
     rule_on(study, second, "")
     release_of(study)
 
     data = download(client, study, "releases/1/gold.conllu")
-    again = make_study(corpus=make_corpus(data, "gold.conllu", task_name=task))
+    again = make_study(corpus=make_corpus(data, "gold.conllu", task_name=task), seed=99)
     labelled = [row for row in gold(client, again) if row["label"]]
     assert item_columns(labelled) == item_columns(records(client, study, "releases/1/gold.jsonl"))
 
@@ -190,6 +190,17 @@ def test_items_from_a_table_come_out_as_valid_conllu(db, client, tmp_path):
         (t.form, t.note("NomintLabel")) for s in parsed for t in s.tokens if "Nomint" in t.misc
     ]
     assert noted == [("programming", "OBJ"), ("hunting", "SUBJ"), ("entry", "OTHER")]
+
+
+def test_a_tables_items_import_back_from_conllu_though_no_finder_would_take_them(db, client):
+    study = awkward_study()
+    release_of(study)
+    data = download(client, study, "releases/1/gold.conllu")
+    again = make_study(corpus=make_corpus(data, "gold.conllu", task_name="compounds"), seed=99)
+
+    kept = ("side", "modifier", "head", "verb", "previous", "next", "label")
+    before, after = ([[row[k] for k in kept] for row in gold(client, s)] for s in (study, again))
+    assert after == before
 
 
 def test_the_card_says_who_made_the_labels_and_keeps_typed_text_as_text(db, client):
