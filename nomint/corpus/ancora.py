@@ -4,6 +4,7 @@ What a tree holds beyond CoNLL-U's columns goes into the MISC attributes named b
 """
 
 from collections.abc import Iterator
+from typing import cast
 
 from lxml.etree import _Element
 
@@ -92,7 +93,7 @@ def read_ancora(member: Member) -> Iterator[Sentence]:
 
 def _token(word: _Element) -> Token:
     """A multiword such as `de_acuerdo_con` stays one token, written with spaces."""
-    attributes = dict(word.items())
+    attributes = cast(dict[str, str], dict(word.items()))
     tag, form = word.tag, " ".join(attributes["wd"].replace("_", " ").split())
     # A date's lemma is a code, such as [jueves:??/??/??].
     lemma = form.lower() if tag == "w" else attributes.get("lem", form).replace("_", " ")
@@ -115,7 +116,8 @@ def _token(word: _Element) -> Token:
 
 def _lay_out(tokens: list[Token]) -> str:
     """Space the words as Spanish is printed, and record where each one lands."""
-    text, tight, unclosed = "", True, set()
+    text, tight = "", True
+    unclosed: set[str] = set()
     for at, token in enumerate(tokens):
         opens, closes = token.form in OPENING, token.form in CLOSING
         if token.form in PAIRED:

@@ -15,7 +15,7 @@ from nomint.examples import Candidate, Example
 
 
 def candidates_in(sentence: Sentence, lexicon: Path | None) -> Iterator[Candidate]:
-    nouns = read_nouns(lexicon) if lexicon else {}
+    nouns = read_nouns(lexicon, recheck=False) if lexicon else {}
     find = _treebank_candidate if is_ancora(sentence) else _text_candidate
     for token in sentence.tokens:
         if candidate := find(sentence, token, nouns):
@@ -24,7 +24,7 @@ def candidates_in(sentence: Sentence, lexicon: Path | None) -> Iterator[Candidat
 
 def complete(example: Example, lexicon: Path | None) -> Example:
     """The example with its lemma in lower case, its verb, and its span if it can be found."""
-    nouns = read_nouns(lexicon) if lexicon else {}
+    nouns = read_nouns(lexicon, recheck=False) if lexicon else {}
     head = example.head.lower()
     if head not in nouns:
         head = _lemmas_by_form().get(head, head)

@@ -59,8 +59,14 @@ NounLexicon = dict[str, dict[str, NounSense]]
 VerbLexicon = dict[str, dict[str, VerbSense]]
 
 
-def read_nouns(path: Path) -> NounLexicon:
-    return _read_nouns(path, _version(path))
+_versions: dict[Path, int] = {}
+
+
+def read_nouns(path: Path, recheck: bool = True) -> NounLexicon:
+    """Read once, and again if the files change. Callers in a loop skip the slow `recheck`."""
+    if recheck or path not in _versions:
+        _versions[path] = _version(path)
+    return _read_nouns(path, _versions[path])
 
 
 def read_verbs(path: Path) -> VerbLexicon:
@@ -78,13 +84,13 @@ def sense_of(lexical_id: str, nouns: NounLexicon) -> NounSense | None:
     return nouns.get(lemma.replace("_", " "), {}).get(number)
 
 
-def _version(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_mtime_ns, status.st_size
+def _version(path: Path) -> int:
+    found = [file.stat() for file in (path, *path.rglob("*")) if file.exists()]
+    return hash(frozenset((status.st_mtime_ns, status.st_size) for status in found))
 
 
 @lru_cache(maxsize=4)
-def _read_nouns(path: Path, version: tuple[int, int]) -> NounLexicon:
+def _read_nouns(path: Path, version: int) -> NounLexicon:
     return {
         _lemma(entry): {s.get("id", ""): _noun_sense(s) for s in entry.iterfind("sense")}
         for entry in _entries(path, "noun", "AnCora-Nom")
@@ -92,7 +98,7 @@ def _read_nouns(path: Path, version: tuple[int, int]) -> NounLexicon:
 
 
 @lru_cache(maxsize=4)
-def _read_verbs(path: Path, version: tuple[int, int]) -> VerbLexicon:
+def _read_verbs(path: Path, version: int) -> VerbLexicon:
     return {
         _lemma(entry): {s.get("id", ""): _verb_sense(s) for s in entry.iterfind("sense")}
         for entry in _entries(path, "verb", "AnCora-Verb")

@@ -1,12 +1,19 @@
 """The Spanish task: what does a deverbal noun denote in its sentence?"""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from nomint.corpus.model import Sentence
 from nomint.denotation import candidates
 from nomint.denotation.expressions import listed_expression
-from nomint.denotation.lexicons import EVENT, LEXICALIZED, NOMINAL, RESULT, UNDERSPECIFIED
+from nomint.denotation.lexicons import (
+    EVENT,
+    LEXICALIZED,
+    NOMINAL,
+    RESULT,
+    UNDERSPECIFIED,
+    read_nouns,
+)
 from nomint.denotation.vocabulary import aspect_of, classes_by_verb, suffix_of
 from nomint.examples import Candidate, Example
 from nomint.report import Curves, Table
@@ -62,6 +69,13 @@ class DenotationTask(Task):
             "It reads only what new text has.",
         ),
     }
+
+    def find_candidates(
+        self, sentences: Iterable[Sentence], resources: Resources
+    ) -> Iterator[Candidate]:
+        if resources.nouns:
+            read_nouns(resources.nouns)  # once for the corpus, in case it was edited
+        return super().find_candidates(sentences, resources)
 
     def candidates_in(self, sentence: Sentence, resources: Resources) -> Iterable[Candidate]:
         return candidates.candidates_in(sentence, resources.nouns)
