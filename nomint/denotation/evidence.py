@@ -1,6 +1,7 @@
 """What `best` went by, in plain words. Each function gives one list of evidence per phrase."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,5 +63,11 @@ def cue_evidence(
     levels = slot_levels(filled_slots(phrases, slots))
     for phrase, row, level, label in zip(phrases, rows, levels, chosen, strict=True):
         names, pull = cue_names(phrase, *level), weights[row, label]
-        strongest = [names[at] for at in np.argsort(-pull)[:STRONGEST_CUES] if pull[at] > 0]
+        ranked = (names[at] for at in np.argsort(-pull) if pull[at] > 0)
+        strongest = islice(filter(_says_something, ranked), STRONGEST_CUES)
         yield [(f"Points to {labels[label]}", cue) for cue in strongest if phrase.specifier]
+
+
+def _says_something(cue: str) -> bool:
+    """A bare absence, such as “conjunct: none”, is true of most nouns and acts as an intercept."""
+    return " + " in cue or not cue.endswith(": none")

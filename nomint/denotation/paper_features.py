@@ -81,8 +81,9 @@ def shared_features(senses: Iterable[Features]) -> Features:
 def corpus_features(example: Example, phrase: Phrase) -> Features:
     """As in the paper, a treebank's own verb classes and named entities are used if it has them."""
     verb_class, in_name = classes_by_verb().get(phrase.main_verb, ""), phrase.in_name
-    if example.sentence and is_ancora(example.sentence) and phrase.position is not None:
-        tokens = example.sentence.tokens
+    sentence = example.sentence
+    if sentence and sentence.is_parsed and is_ancora(sentence) and phrase.position is not None:
+        tokens = sentence.tokens
         in_name = bool(tokens[phrase.position].note(ENTITY))
         if phrase.main_verb_position is not None:
             verb_class = tokens[phrase.main_verb_position].note(VERB_CLASS) or verb_class
