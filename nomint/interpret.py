@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +25,8 @@ BATCH_SIZE = 500
 LANGUAGES = {task.language: task for task in TASKS.values()}
 
 WORD = r"\w+(?:[-'’&]\w+)*"
-COMPOUND = re.compile(rf"({WORD})\s+({WORD})")
+# Two columns pasted from a table have a tab between them, so that modifier may be several words.
+COMPOUND = re.compile(rf"({WORD}(?: {WORD}){{0,3}}(?=\t)|{WORD})\s+({WORD})")
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ def examples_in_text(
     written = filter(None, (composed(line).strip() for line in text_lines))
     for is_list, run in groupby(written, lambda line: task.needs_modifier and _is_list(line)):
         if is_list:
-            for modifier, head in (pair for line in run for pair in COMPOUND.findall(line)):
+            for modifier, head in chain.from_iterable(map(COMPOUND.findall, run)):
                 yield task.complete(Example(head, modifier, document=document), resources)
         else:
             sentences = parse(((document, line) for line in run), task.language)

@@ -22,7 +22,7 @@ from nomint.errors import InputError
 
 
 class CountForm(forms.Form):
-    corpus = forms.ModelChoiceField(
+    corpus: Any = forms.ModelChoiceField(
         None, required=False, label="Count an imported corpus", empty_label="None"
     )
     file = forms.FileField(

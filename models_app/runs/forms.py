@@ -18,7 +18,7 @@ class RunForm(forms.Form):
         help_text="Folds score every gold item and take longer. Unseen lemmas "
         "show how the models do on nouns that they were not trained on.",
     )
-    count_table = forms.ModelChoiceField(None, required=False, empty_label="The bundled table")
+    count_table: Any = forms.ModelChoiceField(None, required=False, empty_label="The bundled table")
     seed = forms.IntegerField(min_value=0, max_value=LARGEST_SEED, required=False)
 
     def __init__(self, data: Any, member: Member) -> None:

@@ -73,6 +73,10 @@ def test_a_list_of_compounds_gives_the_same_typed_or_in_a_file(tmp_path):
     assert results(saved) == [result | {"document": "list"} for result in typed]
 
 
+def test_two_pasted_columns_are_a_compound_whatever_the_modifier():
+    assert [answer["modifier"] for answer in results("real estate\tdeveloper")] == ["real estate"]
+
+
 @pytest.mark.parametrize(
     ("language", "text", "found"),
     [
