@@ -32,7 +32,8 @@ def load_samples(attempt: Attempt) -> str:
         run_draw(attempt, study.draws.earliest("pk").pk)
         study.refresh_from_db()
         if not study.runs.exists():
-            start_run(study, None)
+            # Folds, because a quarter of so small a study is too few to test on.
+            start_run(study, None, evaluation="groups")
         if not study.rounds.filter(source=MODEL_LABELLED).exists():
             _import_votes(study)
     return "/"
