@@ -167,7 +167,7 @@ class Migration(migrations.Migration):
                 ('needs_review', models.BooleanField(default=False)),
                 ('version', models.PositiveIntegerField(default=0)),
                 ('decision', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='annotate.decision')),
-                ('draw', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='items', to='annotate.draw')),
+                ('draw', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='items', to='annotate.draw')),
                 ('study', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='items', to='annotate.study')),
             ],
         ),
@@ -384,6 +384,14 @@ class Migration(migrations.Migration):
             model_name='round',
             constraint=models.UniqueConstraint(models.F('study'), models.F('number'), name='round_number'),
         ),
+        migrations.AddIndex(
+            model_name='judgment',
+            index=models.Index(models.F('member'), condition=models.Q(('is_unsure', True)), name='unsure_answers'),
+        ),
+        migrations.AddIndex(
+            model_name='judgment',
+            index=models.Index(models.F('member'), condition=models.Q(('action', 'label'), _negated=True), name='skipped_answers'),
+        ),
         migrations.AddConstraint(
             model_name='judgment',
             constraint=models.UniqueConstraint(models.F('item'), models.F('member'), models.F('key'), name='stored_once'),
@@ -407,6 +415,18 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='item',
             index=models.Index(models.F('study'), condition=models.Q(('is_shared', True)), name='shared_items'),
+        ),
+        migrations.AddIndex(
+            model_name='item',
+            index=models.Index(models.F('study'), condition=models.Q(('votes__lt', models.F('slots')), models.Q(('purpose', 'regular'), _negated=True), _connector='OR'), name='unfinished_items'),
+        ),
+        migrations.AddIndex(
+            model_name='item',
+            index=models.Index(models.F('study'), condition=models.Q(('gold', ''), _negated=True), name='gold_items'),
+        ),
+        migrations.AddIndex(
+            model_name='item',
+            index=models.Index(models.F('study'), models.F('status'), name='items_by_status'),
         ),
         migrations.AddConstraint(
             model_name='item',
