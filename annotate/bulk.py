@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from django.db import connection, models
+from django.db.models.expressions import RawSQL
 
 BATCH_SIZE = 2000
 
@@ -15,6 +16,11 @@ def batches(values: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
     remaining = iter(values)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+def id_list(ids: Iterable[int]) -> RawSQL:
+    """For `pk__in`, which is slower at preparing a long list than the database is at using it."""
+    return RawSQL(",".join(f"{pk:d}" for pk in ids) or "NULL", ())
 
 
 def insert_rows(model: type[models.Model], rows: Sequence[dict[str, Any]]) -> None:

@@ -21,6 +21,7 @@ from nomint.agreement.readings import READINGS, verdict
 from nomint.errors import InputError
 
 MOST_JUDGES_LISTED = 30
+FEW_ANSWERS = 20_000
 
 
 @require_safe
@@ -122,6 +123,10 @@ def _labelled_by_both(
     member: Member, round_: Round, first_id: int, second_id: int
 ) -> QuerySet[Any]:
     items: QuerySet[Any] = member.study.items.regular().select_related("occurrence")
+    # A search of a large study for a few labelled items is slower than a list of them.
+    labelled = Judgment.objects.filter(member=first_id).values("item")
+    if not labelled[FEW_ANSWERS:].exists():
+        items = items.filter(pk__in=labelled)
     for name, judge in (("first_label", first_id), ("second_label", second_id)):
         vote = Judgment.objects.filter(item=OuterRef("pk"), member=judge, in_agreement=True)
         # Given a plain equality, SQLite would search the whole round for each item's vote.

@@ -103,6 +103,9 @@ class Items(Endpoint):
         wanted = self.sent(ItemFilterSerializer, request.query_params.dict())
         if "status" in wanted:
             wanted.setdefault("purpose", Purpose.REGULAR)
+        if wanted.get("purpose", Purpose.REGULAR) != Purpose.REGULAR:
+            # They all have one, and it leads the database to their index.
+            wanted["reference__gt"] = ""
         return self.paged(ItemSerializer, items.filter(**wanted))
 
 

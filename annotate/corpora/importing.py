@@ -94,14 +94,14 @@ def _sentences(attempt: Attempt, corpus: Corpus) -> Iterator[Sentence]:
 
 
 def _store_candidates(attempt: Attempt, corpus: Corpus, candidates: Iterator[Candidate]) -> None:
-    task = corpus.task
+    task, corpus_id = corpus.task, corpus.pk
     labels: Counter[str] = Counter()
     for batch in batches(worth_judging(corpus, candidates)):
         rows = []
         for candidate in batch:
             corpus.occurrence_count += 1
             candidate.example.id = candidate.example.id or str(corpus.occurrence_count)
-            rows.append({"corpus_id": corpus.pk, **occurrence_row(candidate, task)})
+            rows.append({"corpus_id": corpus_id, **occurrence_row(candidate, task)})
         labels.update(candidate.label for candidate in batch if candidate.label)
         with attempt.commit():
             insert_rows(Occurrence, rows)

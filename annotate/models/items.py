@@ -26,6 +26,10 @@ class Status(models.TextChoices):
     EXCLUDED = "excluded"
 
 
+# SQLite uses a partial index only for a query that has its very condition, so they share this one.
+MAY_BE_ASKED = Q(votes__lt=F("slots")) | ~Q(purpose=Purpose.REGULAR)
+
+
 class GoldBasis(models.TextChoices):
     ADJUDICATED = "adjudicated"
     UNANIMOUS = "unanimous"
@@ -54,7 +58,7 @@ class ItemQuerySet(models.QuerySet["Item"]):
 class Item(models.Model):
     study = models.ForeignKey(Study, models.PROTECT, related_name="items")
     occurrence = models.ForeignKey(Occurrence, models.PROTECT, related_name="items")
-    draw = models.ForeignKey(Draw, models.PROTECT, null=True, related_name="items")
+    draw = models.ForeignKey(Draw, models.PROTECT, null=True, related_name="items", db_index=False)
     side = models.CharField(max_length=5)
     # False where a model's opinion chose the item or moved it up the queue.
     is_random = models.BooleanField(default=True)
@@ -99,6 +103,9 @@ class Item(models.Model):
             models.Index("study", "id", condition=Q(needs_review=True), name="review_queue"),
             models.Index("study", "purpose", condition=Q(reference__gt=""), name="known_items"),
             models.Index("study", condition=Q(is_shared=True), name="shared_items"),
+            models.Index("study", condition=MAY_BE_ASKED, name="unfinished_items"),
+            models.Index("study", condition=~Q(gold=""), name="gold_items"),
+            models.Index("study", "status", name="items_by_status"),
         ]
 
     def get_absolute_url(self) -> str:

@@ -55,6 +55,10 @@ class Judgment(models.Model):
                 "item", "member", "round", condition=Q(is_current=True), name="one_current"
             ),
         ]
+        indexes = [
+            models.Index("member", condition=Q(is_unsure=True), name="unsure_answers"),
+            models.Index("member", condition=~Q(action=Action.LABEL), name="skipped_answers"),
+        ]
 
 
 class Decision(models.Model):
