@@ -8,11 +8,12 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Exists, Min, OuterRef, QuerySet
 
-from annotate.bulk import batches, insert_rows
+from annotate.bulk import batches, id_list, insert_rows
 from annotate.jobs.queue import enqueue
 from annotate.jobs.running import Attempt
 from annotate.judging.slots import refit_all, with_all_needed
 from annotate.models import Corpus, Draw, GoldBasis, Item, Job, Member, Occurrence, Study
+from annotate.studies.sides import check_sides, inherited_sides
 from annotate.studies.tally import Tally, locked
 from nomint.errors import InputError
 from nomint.evaluation.splits import side_of
@@ -38,6 +39,7 @@ def start_draw(member: Member, corpus: Corpus, size: int | None, shared: int, se
     size = min(size or left, left)
     if shared > min(size, MOST_SHARED):
         raise InputError(f"At most {min(size, MOST_SHARED):,} of these items can go to everyone.")
+    check_sides(study, corpus)
     draw = Draw.objects.create(study=study, corpus=corpus, size=size, shared=shared, seed=seed)
     title = f"Draw {size:,} items from “{corpus}”"
     return enqueue("draw", title, {"draw_id": draw.pk}, user=member.user, study=study)
@@ -53,10 +55,11 @@ def run_draw(attempt: Attempt, draw_id: int) -> str:
     random.Random(draw.seed).shuffle(ids)
     sample = ids[::-1][: draw.size]
     shared = frozenset(sample[: draw.shared])
+    sides = inherited_sides(draw.study)
     done = 0
     for batch in batches(sample):
         with attempt.commit(), locked(draw.study_id) as tally:
-            add_items(tally, batch, draw=draw, shared=shared)
+            add_items(tally, batch, draw=draw, shared=shared, sides=sides)
         done += len(batch)
         attempt.progress(done / len(sample), f"{done:,} of {len(sample):,} items")
     return draw.study.get_absolute_url()
@@ -69,21 +72,24 @@ def add_items(
     draw: Draw | None = None,
     shared: frozenset[int] = frozenset(),
     is_random: bool = True,
+    sides: dict[str, str] | None = None,
 ) -> int:
     """Add one batch to the end of the queue, and say how many were new.
 
     What is not a random sample adds no test items, since no model's opinion may pick those.
+    A caller with many batches passes `inherited_sides`, which reads the whole corpus.
     """
     study = tally.study
+    sides = inherited_sides(study) if sides is None else sides
     round_id = study.current_round().pk
     first = study.item_count + study.practice_count + study.check_count
     first += tally.changes["item_count"]
-    wanted = not_yet_in(study, Occurrence.objects.filter(pk__in=occurrence_ids))
+    wanted = not_yet_in(study, Occurrence.objects.filter(pk__in=id_list(occurrence_ids)))
     found = {pk: rest for pk, *rest in wanted.values_list("pk", "group", "side", "label", "detail")}
     rows: list[dict[str, Any]] = []
     for pk in filter(found.__contains__, occurrence_ids):
         group, side, label, detail = found[pk]
-        side = side or side_of(group, study.seed)
+        side = side or sides.get(group) or side_of(group, study.seed)
         if is_random or side == "train":
             rows.append(
                 {

@@ -1,0 +1,26 @@
+"""Keep each group on one side, where an imported table sets sides in place of the study's hash."""
+
+from django.db.models import Q
+
+from annotate.models import Corpus, Occurrence, Study
+from nomint.errors import InputError
+
+
+def inherited_sides(study: Study) -> dict[str, str]:
+    """By group, the side that a table gave it, for those of its candidates that have none."""
+    occurrences = Occurrence.objects.filter(corpus__in=study.draws.values("corpus"))
+    unplaced = occurrences.filter(side="").values("group")
+    placed = occurrences.filter(~Q(side=""), group__in=unplaced).order_by("pk")
+    return dict(placed.values_list("group", "side"))
+
+
+def check_sides(study: Study, corpus: Corpus) -> None:
+    """Refuse a table that would put a group across from the items that the study has of it."""
+    for side in ("test", "train"):
+        groups = corpus.occurrences.filter(side=side).values("group")
+        across = study.items.exclude(side=side).exclude(occurrence__corpus=corpus)
+        if groups.exists() and (item := across.filter(occurrence__group__in=groups).first()):
+            raise InputError(
+                f"“{corpus}” puts “{item.occurrence.group}” on the {side} side, and this study "
+                f"has it on the {item.side} side. Import the table again without its side column."
+            )
