@@ -27,18 +27,22 @@ def require_member(request: HttpRequest, study_id: int, role: Role) -> Member:
     if found := _membership(study_id, user.pk):
         member = found[0]
     elif user.is_superuser and Study.objects.filter(pk=study_id).exists():
-        member, _ = Member.objects.get_or_create(
-            study_id=study_id, user=user, defaults={"role": Role.ADMIN}
-        )
+        # With the lowest role, which is what they keep if they stop being the site's admin.
+        member, _ = Member.objects.get_or_create(study_id=study_id, user=user)
     else:
         raise Http404
     member.user = user
-    if user.is_superuser:
-        member.role = Role.ADMIN
-    elif not member.is_active:
+    if not (user.is_superuser or member.is_active):
         raise Http404
-    if member.role < role:
+    if with_site_role(member).role < role:
         raise PermissionDenied(f"This needs the {role.name.lower()} role in this study.")
+    return member
+
+
+def with_site_role(member: Member) -> Member:
+    """The site's admin is an admin of every study. That role is never stored."""
+    if member.user and member.user.is_superuser:
+        member.role = Role.ADMIN
     return member
 
 

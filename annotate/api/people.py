@@ -4,7 +4,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotate.access import is_researcher, user_of
+from annotate.access import is_researcher, user_of, with_site_role
 from annotate.api.base import Endpoint, Sent
 from annotate.models import Member, Role
 from annotate.studies import people
@@ -35,6 +35,9 @@ class MemberSerializer(serializers.ModelSerializer):
             *("id", "study", "name", "role", "is_active", "is_judging", "practice"),
             *("label_count", "skip_count", "active_at"),
         ]
+
+    def to_representation(self, instance: Member) -> dict[str, object]:
+        return super().to_representation(with_site_role(instance))
 
 
 class NewInvitationSerializer(Sent):

@@ -6,10 +6,11 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from annotate.access import with_site_role
 from annotate.accounts.links import digest_of
 from annotate.judging.slots import set_judging
 from annotate.models import Invitation, Member, Role, Study
@@ -35,7 +36,13 @@ def invite(inviter: Member, role: Role) -> str:
 
 
 def open_invitations() -> QuerySet[Invitation]:
-    return Invitation.objects.filter(expires__gt=timezone.now())
+    """A link works only while whoever made it could still make it."""
+    is_allowed = (
+        Q(invited_by__user__is_superuser=True)
+        | Q(invited_by__role=Role.ADMIN)
+        | Q(invited_by__role=Role.RESEARCHER, role=Role.JUDGE)
+    )
+    return Invitation.objects.filter(is_allowed, expires__gt=timezone.now())
 
 
 def find_invitation(token: str) -> Invitation | None:
@@ -44,8 +51,11 @@ def find_invitation(token: str) -> Invitation | None:
 
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> Member:
+    """A new user is saved only once the link is theirs, since a double click sends it twice."""
     if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
         raise InputError(_("This invitation has just been used."))
+    if user.pk is None:
+        user.save()
     return add_member(invitation.study, user, Role(invitation.role))
 
 
@@ -77,13 +87,12 @@ def change_role(admin: Member, member: Member, role: Role) -> None:
     member.role = role
     member.save(update_fields=["role"])
     if role == Role.JUDGE:
-        Invitation.objects.filter(invited_by=member).delete()
         choose_judging(member, True)
 
 
 def remove_member(remover: Member, member: Member) -> None:
     """Their labels stay, and the items that they held go back to the others."""
-    if member.is_researcher and not remover.is_admin:
+    if with_site_role(member).is_researcher and not remover.is_admin:
         raise PermissionDenied("Only an admin can remove researchers and admins.")
     if member.pk == remover.pk:
         raise InputError("Ask another admin to remove you.")

@@ -2,7 +2,6 @@
 
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.db import transaction
 from django.db.models import Count, F, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -10,7 +9,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotate.access import require_member, user_of
+from annotate.access import require_member, user_of, with_site_role
 from annotate.accounts.forms import NewAccountForm
 from annotate.feedback import errors_as_messages
 from annotate.models import Judgment, Purpose, Role, Standing
@@ -37,7 +36,7 @@ def members(request: HttpRequest, study_id: int) -> HttpResponse:
         "member": member,
         "form": form,
         "links": links,
-        "rows": [(person, right.get(person.pk)) for person in present],
+        "rows": [(with_site_role(person), right.get(person.pk)) for person in present],
         "roles": Role.choices,
         "invitations": people.open_invitations().filter(study=study).count(),
     }
@@ -88,10 +87,7 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
         # Hashing the password is slow, so it is done before the database is locked.
         user = user_of(request) if is_known else form.save(commit=False)
         with errors_as_messages(request):
-            with transaction.atomic():
-                if not is_known:
-                    user.save()
-                people.accept(found, user)
+            people.accept(found, user)
             login(request, user, backend="django.contrib.auth.backends.ModelBackend")
             return redirect(found.study)
     return render(request, "studies/invitation.html", {"invitation": found, "form": form})

@@ -7,8 +7,10 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
+from annotate.accounts.people import remove_admin
 from annotate.models import Invitation, Role
-from annotate.studies.people import invite, remove_member
+from annotate.studies import people
+from annotate.studies.people import change_role, invite, remove_member
 from tests.site.cast import join, make_study, owner_of
 
 pytestmark = pytest.mark.django_db
@@ -65,3 +67,44 @@ def test_a_removed_researcher_loses_the_study_and_their_links(client):
     client.force_login(researcher.user)
     assert client.get(study.get_absolute_url()).status_code == 404
     assert client.post(f"/join/{token}/").status_code == 410
+
+
+def test_a_demoted_admin_cannot_come_back_through_a_link_of_their_own(client):
+    study = make_study()
+    admin = join(study, "second admin", Role.ADMIN)
+    token = invite(admin, Role.ADMIN)
+    change_role(owner_of(study), admin, Role.RESEARCHER)
+    client.force_login(admin.user)
+    assert client.post(f"/join/{token}/").status_code == 410
+
+
+def test_a_former_site_admin_keeps_no_role_or_link_in_the_studies_that_they_visited(client):
+    study, admin = make_study(), User.objects.create_superuser("admin")
+    members = f"/studies/{study.pk}/members/"
+    client.force_login(admin)
+    page = client.post(members, {"count": 1, "role": Role.ADMIN}).text
+    remove_admin(admin)
+    assert client.get(members).status_code in (403, 404)
+    assert client.post(re.findall(r"/join/[\w-]+/", page)[0]).status_code == 410
+
+
+def test_a_researcher_cannot_remove_the_site_admin(client):
+    study, admin = make_study(), User.objects.create_superuser("admin")
+    client.force_login(admin)
+    client.get(study.get_absolute_url())
+    client.force_login(join(study, "researcher", Role.RESEARCHER).user)
+    url = f"/studies/{study.pk}/members/{admin.memberships.get().pk}/"
+    assert client.post(url, {"remove": ""}).status_code == 403
+
+
+def test_a_double_click_on_join_is_no_server_error(monkeypatch):
+    link = f"/join/{invite(owner_of(make_study()), Role.JUDGE)}/"
+    set_password = User.set_password
+
+    def while_the_first_click_finishes(user, password):
+        monkeypatch.undo()
+        people.accept(Invitation.objects.get(), User.objects.create(username=user.username))
+        set_password(user, password)
+
+    monkeypatch.setattr(User, "set_password", while_the_first_click_finishes)
+    assert "just been used" in sign_up(link, "judge1").text
