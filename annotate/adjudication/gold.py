@@ -23,7 +23,8 @@ def settle(item: Item, judgments: Iterable[Judgment], study: Study) -> None:
 
     if decision := item.decision:
         item.status = Status.DECIDED if decision.label else Status.EXCLUDED
-        item.corrected_verb = decision.verb or item.corrected_verb
+        if decision.verb:
+            item.corrected_verb = "" if decision.verb == item.occurrence.verb else decision.verb
         if decision.label:
             item.gold, item.gold_detail = decision.label, decision.detail
             item.gold_basis = GoldBasis.ADJUDICATED

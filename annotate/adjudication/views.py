@@ -67,7 +67,7 @@ def _decide(member: Member, item: Item, chosen: dict[str, Any]) -> None:
         chosen["version"],
         "" if label == EXCLUDE else label,
         detail=detail or chosen["flag"],
-        verb="" if chosen["verb"] == item.occurrence.verb else chosen["verb"].lower(),
+        verb=chosen["verb"] if chosen["verb"] == item.occurrence.verb else chosen["verb"].lower(),
         reason=chosen["reason"],
     )
 

@@ -55,6 +55,17 @@ def test_a_judges_verb_reaches_the_models_and_not_the_other_judge():
     assert "watch" not in str(sync(join(study, "judge2")))
 
 
+def test_an_adjudicator_can_put_back_the_verb_that_a_judge_changed(client):
+    study = make_study(1, judges_per_item=1)
+    label(join(study, "judge1"), study.items.get(), "OBJ", verb="watch")
+    item = study.items.get()
+    client.force_login(owner_of(study).user)
+    sent = {"version": item.version, "choice": "OBJ", "verb": "observe"}
+    client.post(item.get_absolute_url(), sent)
+    item.refresh_from_db()
+    assert (item.example().verb, item.corrected_verb) == ("observe", "")
+
+
 def test_two_adjudicators_cannot_overwrite_each_other_unawares():
     study, _ = judged(["OBJ", "SUBJ"])
     opened = study.items.get()
