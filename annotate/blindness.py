@@ -1,6 +1,7 @@
 """Keep a researcher who also judges independent of everyone else's labels.
 
-Any page or endpoint that shows an item's votes, gold or prediction asks here first.
+Any page or endpoint that shows an item's votes, gold or prediction asks here first. Blindness
+belongs to a person and an occurrence, so it holds across all the studies of a corpus.
 """
 
 from collections.abc import Iterable
@@ -9,7 +10,18 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotate.models import Action, Item, Judgment, Member, Purpose, Sighting
+from annotate.models import (
+    Action,
+    Assignment,
+    Decision,
+    Draw,
+    Item,
+    Judgment,
+    Member,
+    Purpose,
+    Sighting,
+    Status,
+)
 from annotate.models.items import ItemQuerySet
 
 
@@ -23,27 +35,28 @@ def answered_by(member: Member) -> Exists:
 
 def seen_by(member: Member) -> Q:
     """The condition that they are no longer blind to an item."""
-    seen = Q(Exists(Sighting.objects.filter(item=OuterRef("pk"), member=member)))
-    if exported := member.saw_all_at:
-        others = Judgment.objects.filter(item=OuterRef("pk"), created__lte=exported)
-        seen |= Q(Exists(others.exclude(member=member).exclude(label="")))
-        seen |= Q(occurrence__label__gt="", draw__created__lte=exported)
+    seen = _shown_to(member)
+    for other in _elsewhere(member).filter(was_shown_labels=True):
+        seen |= _in_study_of(other, _shown_to(other))
     return seen
 
 
+def has_seen(member: Member, item: Item) -> bool:
+    return member.was_shown_labels and Item.objects.filter(seen_by(member), pk=item.pk).exists()
+
+
 def hidden_from(member: Member) -> ItemQuerySet:
-    """The items that they may yet be asked to label."""
-    items = Item.objects.filter(study_id=member.study_id)
-    if not member.is_judging:
-        return items.none()
-    unfinished = Q(votes__lt=F("slots")) | ~Q(purpose=Purpose.REGULAR)
-    return items.filter(unfinished, ~answered_by(member), ~seen_by(member))
+    """The items that they may yet be asked to label, in this study or in another."""
+    due = _due_from(member) if member.is_judging else Q()
+    for other in _elsewhere(member).filter(is_judging=True):
+        due |= _in_study_of(other, _due_from(other))
+    if not due:
+        return Item.objects.none()
+    return Item.objects.filter(due, ~seen_by(member), study_id=member.study_id)
 
 
 def visible(member: Member, items: QuerySet[Item]) -> QuerySet[Item]:
     """Narrow a list before it is paged. Pass the page to `reveal` before showing it."""
-    if not member.is_judging:
-        return items
     return items.exclude(Exists(hidden_from(member).filter(pk=OuterRef("pk"))))
 
 
@@ -55,19 +68,60 @@ def reveal(member: Member, item_ids: Iterable[int]) -> set[int]:
     Sighting.objects.bulk_create(
         [Sighting(item_id=item, member=member) for item in shown - seen], ignore_conflicts=True
     )
-    if shown and not member.was_shown_labels:
-        member.was_shown_labels = True
-        member.save(update_fields=["was_shown_labels"])
+    if shown - seen:
+        _note_shown(member)
     return shown
+
+
+def reveal_statuses(member: Member, items: Iterable[Item]) -> None:
+    """For a list without labels. To one of an item's judges, its status tells the others' votes."""
+    full = [item.pk for item in items if item.status in (Status.AGREED, Status.DISPUTED)]
+    own = Item.objects.filter(answered_by(member), pk__in=full)
+    reveal(member, own.values_list("pk", flat=True))
 
 
 def reveal_all(member: Member) -> None:
     """For a download of every label, which is refused while it would spoil their own judging."""
     if hidden_from(member).exists():
         raise PermissionDenied(
-            "You are judging in this study, and this would show you labels of items that you "
-            "have yet to label. Finish them, or choose “Stop judging” on the study's overview."
+            "This would show you labels of items that you have yet to label, here or in another "
+            "study of the same corpus. Finish them, or choose “Stop judging” on its overview."
         )
     member.saw_all_at = timezone.now()
+    member.save(update_fields=["saw_all_at"])
+    _note_shown(member)
+
+
+def _note_shown(member: Member) -> None:
     member.was_shown_labels = True
-    member.save(update_fields=["saw_all_at", "was_shown_labels"])
+    Member.objects.filter(user=member.user_id, was_shown_labels=False).update(was_shown_labels=True)
+
+
+def _shown_to(member: Member) -> Q:
+    shown = Q(Exists(Sighting.objects.filter(item=OuterRef("pk"), member=member)))
+    if exported := member.saw_all_at:
+        for model in (Judgment, Decision):
+            others = model.objects.filter(item=OuterRef("pk"), created__lte=exported)
+            shown |= Q(Exists(others.exclude(member=member).exclude(label="")))
+        shown |= Q(occurrence__label__gt="", draw__created__lte=exported)
+    return shown
+
+
+def _due_from(member: Member) -> Q:
+    """A practice or check item has no slots, so it is due only once it is in their hands."""
+    is_held = Exists(Assignment.objects.filter(item=OuterRef("pk"), member=member))
+    unfinished = Q(votes__lt=F("slots")) | (~Q(purpose=Purpose.REGULAR) & is_held)
+    return unfinished & ~answered_by(member)
+
+
+def _elsewhere(member: Member) -> QuerySet[Member]:
+    """The same person in the other studies that draw on any of this one's corpora."""
+    studies = Draw.objects.filter(corpus__draws__study=member.study_id).values("study")
+    memberships = Member.objects.filter(user=member.user_id, study__in=studies)
+    return memberships.exclude(study=member.study_id)
+
+
+def _in_study_of(member: Member, condition: Q) -> Q:
+    """The condition, as it holds for the item that their study made of the same occurrence."""
+    same = Item.objects.filter(condition, study=member.study_id, occurrence=OuterRef("occurrence"))
+    return Q(Exists(same))

@@ -73,7 +73,7 @@ def study_agreement(
         for each in whole_rounds(study)
         if each.pk in by_round
     ]
-    if viewer and viewer.is_judging:
+    if viewer:
         _withhold_telling_figures(rounds, viewer)
     names = study.members.values_list("pk", "user__username", "imported_name")
     return StudyAgreement(

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from annotate.adjudication.decisions import decide
 from annotate.api.base import LARGEST_ID, Endpoint, Sent
 from annotate.api.judging import OwnJudgmentSerializer
-from annotate.blindness import hidden_from, reveal
+from annotate.blindness import hidden_from, reveal, reveal_statuses
 from annotate.models import Decision, Item, Judgment, Purpose, Role, Status
 
 
@@ -99,14 +99,17 @@ class Items(Endpoint):
     )
     def get(self, request: Request, study_id: int) -> Response:
         """For researchers. The list has no labels, so it leaves them free to judge."""
-        items = self.member(Role.RESEARCHER).study.items.select_related("occurrence")
+        member = self.member(Role.RESEARCHER)
+        items = member.study.items.select_related("occurrence")
         wanted = self.sent(ItemFilterSerializer, request.query_params.dict())
         if "status" in wanted:
             wanted.setdefault("purpose", Purpose.REGULAR)
         if wanted.get("purpose", Purpose.REGULAR) != Purpose.REGULAR:
             # They all have one, and it leads the database to their index.
             wanted["reference__gt"] = ""
-        return self.paged(ItemSerializer, items.filter(**wanted))
+        page = self.paginate_queryset(items.filter(**wanted)) or []
+        reveal_statuses(member, page)
+        return self.get_paginated_response(ItemSerializer(page, many=True).data)
 
 
 @extend_schema(tags=["Items"])

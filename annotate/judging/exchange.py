@@ -38,6 +38,9 @@ def exchange(
             except InputError as error:
                 results.append({"error": str(error)})
                 continue
+            if have and judgment.round_id != judgment.item.round_id:
+                # Their copies name a round that is over, and each answer would be surplus.
+                have = ()
             is_practice = judgment.item.purpose == Purpose.PRACTICE
             results.append({"reference": judgment.item.reference} if is_practice else {})
         queue = [] if have is None else hand_out(tally, member)

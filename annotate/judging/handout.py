@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotate.blindness import answered_by, seen_by
 from annotate.judging.slots import release
-from annotate.models import Assignment, Item, Member, Purpose, Study
+from annotate.models import Action, Assignment, Item, Member, Purpose, Study
 from annotate.models.items import ItemQuerySet
 from annotate.rows import prepared
 from annotate.studies.tally import Tally
@@ -29,7 +29,8 @@ def hand_out(tally: Tally, member: Member) -> list[int]:
     if len(held) > MOST_AHEAD // 2:
         return held
     if is_practising(study, member):
-        practice = _open_to(member).filter(reference__gt="", purpose=Purpose.PRACTICE)
+        # Seen or not: nobody gets past the practice without answering all of it.
+        practice = _unanswered(member).filter(reference__gt="", purpose=Purpose.PRACTICE)
         return held + _hold(member, _ids(practice.order_by("pk"), MOST_AHEAD - len(held)))
 
     idle = Q(member__study=study, member__active_at__lt=timezone.now() - HOLD)
@@ -56,9 +57,13 @@ def _assignments(member_id: int) -> QuerySet[Assignment]:
     return Assignment.objects.filter(member=member_id).order_by("pk")
 
 
-def _open_to(member: Member) -> ItemQuerySet:
+def _unanswered(member: Member) -> ItemQuerySet:
     held = Assignment.objects.filter(item=OuterRef("pk"), member=member)
-    items = Item.objects.filter(~answered_by(member), ~Exists(held), study_id=member.study_id)
+    return Item.objects.filter(~answered_by(member), ~Exists(held), study_id=member.study_id)
+
+
+def _open_to(member: Member) -> ItemQuerySet:
+    items = _unanswered(member)
     return items.filter(~seen_by(member)) if member.was_shown_labels else items
 
 
@@ -91,10 +96,17 @@ def _take_over(member: Member) -> list[int]:
     for assignment in held_by_others(member):
         holder = assignment.member
         is_away = holder.active_at is None or holder.active_at < impatient
-        if is_away or holder.assignments.filter(pk__lt=assignment.pk).exists():
+        if is_away or not _is_on_screen(assignment):
             assignment.delete()
             return [assignment.item_id]
     return []
+
+
+def _is_on_screen(assignment: Assignment) -> bool:
+    """It is the first that they hold, or an undo has brought it back."""
+    holder = assignment.member
+    undone = holder.judgments.filter(item=assignment.item_id, is_current=True, action=Action.UNDO)
+    return not holder.assignments.filter(pk__lt=assignment.pk).exists() or undone.exists()
 
 
 def _with_checks(taken: list[int], study: Study, member: Member) -> list[int]:

@@ -4,11 +4,21 @@ from django.db.models import QuerySet
 
 from annotate import rows
 from annotate.adjudication.gold import counted_votes
-from annotate.blindness import seen_by
+from annotate.blindness import has_seen
 from annotate.judging.answers import Answer
 from annotate.judging.handout import is_practising
 from annotate.judging.slots import refit, set_judging
-from annotate.models import Action, Assignment, Item, Judgment, Member, Purpose, Standing, Study
+from annotate.models import (
+    Action,
+    Assignment,
+    Item,
+    Judgment,
+    Member,
+    Purpose,
+    Standing,
+    Status,
+    Study,
+)
 from annotate.studies.tally import Tally
 from nomint.errors import InputError
 
@@ -29,7 +39,7 @@ def record(tally: Tally, member: Member, answer: Answer) -> Judgment:
     if item.purpose == Purpose.PRACTICE and (earlier or answer.action != Action.LABEL):
         raise InputError("A practice item takes one label, once.")
     judgment = _new_judgment(answer, item, member, round_id, study)
-    is_blind = not (member.was_shown_labels and _has_seen(member, item))
+    is_blind = not has_seen(member, item)
     judgment.standing = _standing(judgment, own, judgments, is_blind, study)
     judgment.in_agreement = is_blind and judgment.standing == Standing.COUNTED
     if earlier:
@@ -86,10 +96,6 @@ def _new_judgment(
     )
 
 
-def _has_seen(member: Member, item: Item) -> bool:
-    return Item.objects.filter(seen_by(member), pk=item.pk).exists()
-
-
 def _standing(
     new: Judgment, own: list[Judgment], judgments: list[Judgment], is_blind: bool, study: Study
 ) -> Standing:
@@ -101,7 +107,10 @@ def _standing(
         return Standing.COUNTED
     if item.purpose != Purpose.REGULAR:
         return Standing(item.purpose)
-    has_room = new.round_id == item.round_id and len(counted_votes(item, judgments)) < item.slots
+    # A shared item has a slot for every judge, even for one who gave theirs up by skipping.
+    is_for_all = item.is_shared and member.is_judging and item.status != Status.EXCLUDED
+    has_slot = is_for_all or len(counted_votes(item, judgments)) < item.slots
+    has_room = new.round_id == item.round_id and has_slot
     is_qualified = member.practice != Member.Practice.FAILED and not is_practising(study, member)
     is_welcome = is_qualified and (is_blind or bool(counted))
     return Standing.COUNTED if has_room and is_welcome else Standing.SURPLUS

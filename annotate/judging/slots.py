@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from django.db.models import QuerySet
 
 from annotate.adjudication.gold import counted_votes, settle
+from annotate.blindness import has_seen
 from annotate.models import Action, Assignment, Item, Judgment, Member, Purpose, Study
 from annotate.studies.tally import Tally
 
@@ -32,7 +33,8 @@ def refit(item: Item, judgments: list[Judgment], study: Study, holds: int | None
             latest = item.assignments.order_by("-pk").values_list("pk", flat=True)[:excess]
             Assignment.objects.filter(pk__in=list(latest)).delete()
         was_free, item.free_slots = item.free_slots, max(0, -excess)
-        if item.free_slots and not was_free:
+        # Even if it was free already: whoever held a slot has passed it too.
+        if item.free_slots > was_free:
             passed_it = study.members.filter(cursor__gte=item.position).exclude(pk__in=answered)
             passed_it.update(cursor=item.position - 1)
     else:
@@ -46,8 +48,7 @@ def _slots_wanted(item: Item, votes: int, answered: list[int], study: Study) -> 
         return 0
     if item.is_shared:
         waiting = study.members.filter(is_judging=True).exclude(pk__in=answered)
-        waiting = waiting.exclude(sightings__item=item)
-        return max(FEWEST_SHARED_SLOTS, votes + waiting.count())
+        return max(FEWEST_SHARED_SLOTS, votes + sum(not has_seen(each, item) for each in waiting))
     return study.judges_per_item
 
 
@@ -73,7 +74,10 @@ def release(tally: Tally, assignments: QuerySet[Assignment]) -> None:
 
 def set_judging(tally: Tally, member: Member, is_judging: bool) -> None:
     member.is_judging, member.cursor = is_judging, None
-    member.save(update_fields=["is_judging", "cursor"])
+    # What they saw in other studies, before they joined this one, counts here too.
+    memberships = Member.objects.filter(user=member.user_id)
+    member.was_shown_labels = memberships.filter(was_shown_labels=True).exists()
+    member.save(update_fields=["is_judging", "cursor", "was_shown_labels"])
     if not is_judging:
         release(tally, member.assignments.all())
     refit_all(tally, with_all_needed(tally.study.items.filter(is_shared=True)))

@@ -5,14 +5,25 @@ import random
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Exists, Max, OuterRef
 
 from annotate.bulk import in_pages
 from annotate.jobs.queue import enqueue
 from annotate.jobs.running import Attempt
 from annotate.judging.slots import refit, refit_all, release, with_all_needed
-from annotate.models import Assignment, Guidelines, Job, Member, Purpose, Role, Round, Study
-from annotate.studies.tally import locked
+from annotate.models import (
+    Assignment,
+    Guidelines,
+    Job,
+    Judgment,
+    Member,
+    Purpose,
+    Role,
+    Round,
+    Standing,
+    Study,
+)
+from annotate.studies.tally import Tally, locked
 from nomint.errors import InputError
 
 # Refitting an item takes a query or two, so fewer fit in a short transaction.
@@ -97,15 +108,21 @@ def set_aside(member: Member, purpose: Purpose, count: int) -> None:
                 f"Only {len(chosen):,} training items have a gold label. Import labelled items, "
                 "or open some under Items and decide them."
             )
+        if purpose == Purpose.PRACTICE:
+            _call_to_practice(tally)
         Assignment.objects.filter(item__in=chosen).delete()
         for item in with_all_needed(study.items.filter(pk__in=chosen)):
             with tally.changing(item):
                 item.purpose, item.reference, item.is_shared = purpose, item.gold, False
                 refit(item, list(item.judgments.all()), study)
-        if purpose == Purpose.PRACTICE:
-            due = study.members.filter(practice=Member.Practice.DUE)
-            due.filter(label_count__gt=0).update(practice=Member.Practice.PASSED)
-            release(tally, Assignment.objects.filter(member__in=due))
+
+
+def _call_to_practice(tally: Tally) -> None:
+    """Excuse whoever has begun, if only by a skip: they could not answer that item again."""
+    due = tally.study.members.filter(practice=Member.Practice.DUE)
+    work = Judgment.objects.filter(member=OuterRef("pk")).exclude(standing=Standing.PRACTICE)
+    due.filter(Exists(work)).update(practice=Member.Practice.PASSED)
+    release(tally, Assignment.objects.filter(member__in=due))
 
 
 def _spread(labelled: list[tuple[int, str]], count: int, seed: int) -> list[int]:

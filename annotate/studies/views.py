@@ -13,6 +13,7 @@ from annotate.access import (
     studies_of,
     user_of,
 )
+from annotate.blindness import reveal_statuses
 from annotate.feedback import errors_on
 from annotate.models import Corpus, Job, Member, Purpose, Role, Status
 from annotate.paging import page_of
@@ -91,6 +92,7 @@ def items(request: HttpRequest, study_id: int) -> HttpResponse:
             | Q(occurrence__modifier__iexact=words)
         )
     page = page_of(request, found.select_related("occurrence"))
+    reveal_statuses(member, page.rows)
     context = {"member": member, "page": page, "filters": list(ITEM_FILTERS)}
     return render(request, "studies/items.html", context)
 

@@ -48,8 +48,7 @@ def listing(
 ) -> Listing:
     """One page of these rows, without the items that the member may yet have to label."""
     total = len(rows)
-    if member.is_judging:
-        hidden = list(hidden_from(member).values_list("pk", flat=True))
+    if hidden := list(hidden_from(member).values_list("pk", flat=True)):
         rows = rows[~np.isin(predictions.item_ids[rows], hidden)]
     after = number_in(request, "after")
     end = after + PAGE_SIZE
