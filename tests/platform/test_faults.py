@@ -113,9 +113,9 @@ def test_a_worker_is_killed_during_an_import(site):
 
 
 def test_a_worker_is_killed_during_a_count(site):
+    padding = "x" * 300  # makes a corpus of several shards quick to count
     sentences = "".join(
-        f"# note = {'Padding makes a corpus of several shards quick to count. ' * 5}\n"
-        f"1\t{noun}\t{noun}\tNOUN\t_\t_\t2\tnsubj\t_\t_\n"
+        f"1\t{noun}\t{noun}\tNOUN\t_\t_\t2\tnsubj\t_\tNote={padding}\n"
         f"2\t{verb}\t{verb}\tVERB\t_\t_\t0\troot\t_\t_\n\n"
         for noun in ("dog", "cat", "fox")
         for verb in ("run", "sleep")
