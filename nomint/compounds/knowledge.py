@@ -1,5 +1,6 @@
 """What the models know before training: the lexicon, the count table and its smoothers."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from nomint.classifier import Evidence
 from nomint.compounds.classes import verb_kinds
 from nomint.compounds.derivation import AGENT_SUFFIXES, suffix_of
+from nomint.compounds.inflection import possible_singulars
 from nomint.compounds.lexicon import load_lexicon
 from nomint.compounds.smoothers import (
     SMOOTHER_TITLES,
@@ -48,12 +50,11 @@ class Knowledge:
         verb = example.verb.strip().lower() or self.lexicon.verb_of(example.head)
         modifier = self.lexicon.lemma(example.modifier)
         if modifier not in self.table.noun_index:
-            # The table may lack the lemma but have the word, or the last word of `real estate`.
+            # The table may have the word as written, as a singular, or the end of `real estate`.
             written = example.modifier.strip().lower()
-            last = self.lexicon.lemma(
-                written.replace("-", " ").replace("_", " ").rpartition(" ")[2]
-            )
-            known = (word for word in (written, last) if word in self.table.noun_index)
+            last = self.lexicon.lemma(re.split(r"[-_\s]", written)[-1])
+            forms = (written, *possible_singulars(written), last)
+            known = (word for word in forms if word in self.table.noun_index)
             modifier = next(known, modifier)
         return Words(modifier, self.lexicon.lemma(example.head), verb)
 

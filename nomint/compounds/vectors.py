@@ -1,7 +1,6 @@
 """Word vectors from a small sentence encoder, which is downloaded on first use."""
 
 import logging
-import threading
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
@@ -11,7 +10,6 @@ from numpy.typing import NDArray
 ENCODER = "Xenova/all-MiniLM-L6-v2"
 ENCODER_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 DIMENSIONS = 384
-# How long the hub may take over the small first file before we go on without it.
 PATIENCE_SECONDS = 5
 WITHOUT_VECTORS = f"Running without word vectors, because {ENCODER} could not be downloaded."
 
@@ -62,24 +60,12 @@ def _cached_files() -> list[str]:
 
 
 def _downloaded_files() -> list[str]:
-    """Download in a thread, since the hub's own timeouts and retries can add up to minutes."""
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
-    paths: list[str] = []
-    answered = threading.Event()
-
-    def download() -> None:
-        try:
-            for name in ENCODER_FILES:
-                paths.append(hf_hub_download(ENCODER, name))
-                answered.set()
-        except Exception as error:  # the hub, its HTTP client and the disk each have their own
-            logger.info("Could not download %s: %s", ENCODER, error)
-        finally:
-            answered.set()
-
-    thread = threading.Thread(target=download, daemon=True)
-    thread.start()
-    if answered.wait(PATIENCE_SECONDS):
-        thread.join()
-    return paths if len(paths) == len(ENCODER_FILES) else []
+    try:
+        # Ask once first, since a download would go on retrying for half a minute when offline.
+        get_hf_file_metadata(hf_hub_url(ENCODER, ENCODER_FILES[0]), timeout=PATIENCE_SECONDS)
+        return [hf_hub_download(ENCODER, name) for name in ENCODER_FILES]
+    except Exception as error:  # the hub, its HTTP client and the disk each have their own
+        logger.info("Could not download %s: %s", ENCODER, error)
+        return []

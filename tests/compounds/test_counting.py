@@ -1,5 +1,6 @@
 import gzip
 import json
+import textwrap
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -45,8 +46,6 @@ def test_shards_count_as_the_whole_file_does(tmp_path, name):
 
 
 def test_hard_wrapped_raw_text_counts_the_same_in_shards(tmp_path):
-    import textwrap
-
     parser_model("en")
     path = tmp_path / "text.txt"
     texts = [sentence.text for sentence in SENTENCES]

@@ -120,6 +120,7 @@ def test_readings_and_paraphrases_are_plain_english():
     assert TASK.readings(Example("behaviour", "child"))["SUBJ"] == "children behave"
     assert TASK.paraphrase(satellite, "OBJ") == "observation of satellites"
     assert TASK.paraphrase(satellite, "SUBJ") == "observation by satellites"
+    assert TASK.paraphrase(Example("increase", "price"), "SUBJ") == "prices increase"
 
 
 def test_forms_of_one_compound_share_a_group():
@@ -142,7 +143,7 @@ def test_every_candidate_of_the_sample_is_model_labelled():
 
 
 def test_roget_gives_only_a_heads_nouns():
-    text = "11. [Kin.] Kindred -- N. kin, blood tie; aunt &c (x) 16.\nV. relate.\n\n12a. Tie -- N. kin."
+    text = "11. [Kin.] Kin -- N. kin, blood tie; aunt &c 16.\nV. relate.\n\n12a. Tie -- N. kin."
     assert roget_heads(text) == {"kin": {"11", "12a"}, "aunt": {"11"}}
 
 

@@ -12,7 +12,7 @@ from nomint.compounds.table import CountTable
 from nomint.stored_model import save_state
 
 DIMENSIONS = 80
-MIN_COUNT = 12
+MIN_COUNT = 20
 STEPS = 40  # per unit of length; finer steps only make the file larger
 
 
