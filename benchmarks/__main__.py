@@ -1,0 +1,63 @@
+"""Nomint's speed as ratios to peers and baselines that run beside it. Above 1, Nomint is better."""
+
+import json
+import sys
+from argparse import ArgumentParser
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from benchmarks import against_peers, agreement, rules, smoothers
+
+TARGETS = {
+    "label_10k": 5,
+    "label_100k": 10,
+    "crowd": 10,
+    "keypress": 5,
+    "page_weight": 10,
+    "import": 3,
+    "export": 2,
+    "start": 2,
+    "agreement": 10,
+    "smoothers": 20,
+    "part": 5,
+    "ripper": 2,
+}
+NEED_DATA = {"smoothers", "part", "ripper"}
+
+
+def ratios(names: set[str], data: Path) -> dict[str, float]:
+    if names & NEED_DATA and not data.exists():
+        print(f"Leaving out {', '.join(sorted(names & NEED_DATA))}: there is no folder {data}")
+        names = names - NEED_DATA
+    found = {}
+    if on_the_site := names & against_peers.UNITS.keys():
+        found |= against_peers.ratios(on_the_site)
+    if "agreement" in names:
+        found |= agreement.ratios()
+    if "smoothers" in names:
+        found["smoothers"] = smoothers.smoothing_ratio(data)
+    if names & {"part", "ripper"}:
+        found |= rules.ratios(data)
+    return {name: round(found[name], 2) for name in TARGETS if name in names}
+
+
+def main() -> None:
+    parser = ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(TARGETS)}")
+    parser.add_argument("--json", action="store_true", help="print {NAME: ratio}")
+    parser.add_argument("--data", type=Path, default=rules.DATA, help="the folder of corpora")
+    options = parser.parse_args()
+    if unknown := set(options.names) - TARGETS.keys():
+        parser.error(f"no benchmark is named {', '.join(sorted(unknown))}")
+    with redirect_stdout(sys.stderr):
+        found = ratios(set(options.names or TARGETS), options.data)
+    if options.json:
+        print(json.dumps(found))
+        return
+    for name, ratio in found.items():
+        verdict = "reaches" if ratio >= TARGETS[name] else "misses"
+        print(f"{name:12} {ratio:7.1f}×  {verdict} {TARGETS[name]}×")
+
+
+if __name__ == "__main__":
+    main()
