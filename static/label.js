@@ -150,11 +150,14 @@ function receive(reply, answers, inHand) {
       $("refused").textContent = fill($("refused").dataset.text, { cause: error });
       answered.delete(turnOf(given.item, given.round));
     }
-    if (given.key === practising) reference ? showVerdict(given, reference) : show(null);
+    if (given.key === practising && reference) showVerdict(given, reference);
   });
   $("revised").hidden = reply.guidelines === setup.guidelines;
 
   const unsent = outbox.waiting();
+  // No verdict comes for a practice answer that was refused, or that another tab sent.
+  const isAwaited = unsent.some((given) => given.key === practising);
+  if (practising && !isAwaited && $("feedback").hidden) show(null);
   // An item whose undo is still on its way is not in the server's queue yet, and keeps its place.
   const undone = upcoming.filter((item) => unsent.some((given) => given.item === item.id));
   const known = new Map([...inHand, ...reply.items, ...undone].map((item) => [item.id, item]));
@@ -204,7 +207,10 @@ $("more").onclick = showMoreContext;
 $("open-comment").onclick = () => openNotes("comment");
 $("open-verb").onclick = () => openNotes("verb");
 $("open-guidelines").onclick = () => $("guidelines").showModal();
-$("go-on").onclick = () => show(upcoming.shift());
+$("go-on").onclick = () => {
+  show(upcoming.shift());
+  if (!current) send();
+};
 $("reload").onclick = () => setTimeout(() => location.reload());
 addEventListener("online", send);
 addEventListener("beforeunload", (event) => {
