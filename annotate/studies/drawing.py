@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, Min, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
+from django.dispatch import Signal
 
 from annotate.bulk import batches, id_list, insert_rows
 from annotate.jobs.queue import enqueue
@@ -19,6 +20,9 @@ from nomint.errors import InputError
 from nomint.evaluation.splits import side_of
 
 MOST_SHARED = 2000
+
+# Sent with `study` and `occurrence_ids`, inside the transaction that makes items of them.
+items_added = Signal()
 
 
 def not_yet_in(study: Study, occurrences: QuerySet[Occurrence]) -> QuerySet[Occurrence]:
@@ -109,19 +113,8 @@ def add_items(
                 }
             )
     insert_rows(Item, rows)
+    items_added.send(Study, study=study, occurrence_ids=[row["occurrence_id"] for row in rows])
     tally.add_unjudged(len(rows), with_gold=sum(row["gold"] != "" for row in rows))
     if newly_shared := [row["occurrence_id"] for row in rows if row["is_shared"]]:
         refit_all(tally, with_all_needed(study.items.filter(occurrence__in=newly_shared)))
     return len(rows)
-
-
-def move_to_front(tally: Tally, item_ids: Sequence[int]) -> None:
-    """Hand these training items out first, in this order. They stop counting as random."""
-    free = tally.study.items.filter(free_slots__gt=0)
-    movable = free.filter(side="train", is_shared=False).in_bulk(item_ids)
-    # Below every position so far, even that of an item which is held now and comes back.
-    front = min(0, tally.study.items.aggregate(first=Min("position"))["first"] or 0)
-    for position, pk in enumerate(filter(movable.__contains__, item_ids), front - len(movable)):
-        with tally.changing(movable[pk]):
-            movable[pk].position, movable[pk].is_random = position, False
-    tally.study.members.update(cursor=None)

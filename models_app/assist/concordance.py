@@ -11,7 +11,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotate.access import require_member
-from annotate.blindness import reveal_all
 from annotate.bulk import in_pages
 from annotate.feedback import errors_as_messages
 from annotate.models import Member, Role
@@ -20,7 +19,7 @@ from models_app.assist.annotating import start_deletion
 from models_app.assist.forms import OfferForm, SearchForm
 from models_app.assist.offering import start_offer
 from models_app.assist.readings import counted, readings_by_lemma
-from models_app.assist.sight import note_seen, visible_predictions
+from models_app.assist.sight import note_seen, owes_items_of, refuse_if_owing, visible_predictions
 from models_app.models import Annotation, Prediction
 from nomint.errors import InputError
 from nomint.examples import Candidate
@@ -72,7 +71,7 @@ def export(
     form = SearchForm(request.GET, member.study.task)
     if format not in WRITERS or not form.is_valid():
         raise Http404
-    reveal_all(member)
+    refuse_if_owing(member, annotation.corpus)
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     with errors_as_messages(request):
         rows = _export_rows(member, annotation, form.matches(annotation.predictions.all()))
@@ -120,6 +119,7 @@ def _page(
         "study": member.study,
         "annotation": annotation,
         "section": section,
+        "is_owing": owes_items_of(member, annotation.corpus),
         "readings": counted(member.study.task, annotation.label_counts),
         "offered": offered.filter(occurrence__corpus=annotation.corpus_id).count(),
     }

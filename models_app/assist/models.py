@@ -1,9 +1,10 @@
 """How a study uses its models, and the labels that they gave to whole corpora."""
 
+from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from annotate.models import Corpus, Job, Member, Occurrence, Study
+from annotate.models import Corpus, Job, Occurrence, Study
 
 
 class Assistance(models.Model):
@@ -95,7 +96,9 @@ class Prediction(models.Model):
 
 
 class Glimpse(models.Model):
-    """A member saw a prediction for a candidate. If it becomes an item, they do not judge it."""
+    """Someone saw a prediction for a candidate. If it becomes an item, they do not judge it."""
 
-    member = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False
+    )
     occurrence = models.ForeignKey(Occurrence, models.CASCADE, related_name="+")

@@ -10,6 +10,7 @@ from annotate.jobs.queue import enqueue
 from annotate.jobs.running import Attempt
 from annotate.models import Job, Member, Study
 from annotate.studies.drawing import add_items
+from annotate.studies.sides import check_sides, inherited_sides
 from annotate.studies.tally import locked
 from models_app.models import Annotation
 from nomint.errors import InputError
@@ -19,7 +20,8 @@ from nomint.evaluation.splits import side_of
 def start_offer(member: Member, annotation: Annotation, most: int | None) -> Job:
     """The least confident first. None means all."""
     study = member.study
-    ids = list(islice(_offerable(study, annotation), most or 1))
+    check_sides(study, annotation.corpus)
+    ids = list(islice(_offerable(study, annotation, inherited_sides(study)), most or 1))
     if not ids:
         raise InputError(
             "There is nothing left to offer. The other abstentions are items already, or fall on "
@@ -37,20 +39,24 @@ def offer(attempt: Attempt, annotation_id: int, last: int | None) -> str:
     if annotation is None or annotation.study is None:
         raise InputError("This annotation, or its corpus, has been deleted")
     study, corpus = annotation.study, annotation.corpus
-    ids = list(_offerable(study, annotation, last))
+    with attempt.commit(), locked(study.pk):
+        # A study knows its corpora, and so their credits, licences and sides, by its draws.
+        if not study.draws.filter(corpus=corpus).exists():
+            study.draws.create(corpus=corpus, size=0, seed=study.seed)
+    sides = inherited_sides(study)
+    ids = list(_offerable(study, annotation, sides, last))
     done = 0
     for batch in batches(ids):
         with attempt.commit(), locked(study.pk) as tally:
-            # A study knows its corpora, and so their credits and licences, by its draws.
-            if not study.draws.filter(corpus=corpus).exists():
-                study.draws.create(corpus=corpus, size=0, seed=study.seed)
-            add_items(tally, batch, is_random=False)
+            add_items(tally, batch, is_random=False, sides=sides)
         done += len(batch)
         attempt.progress(done / len(ids), f"{done:,} of {len(ids):,} items")
     return annotation.get_absolute_url()
 
 
-def _offerable(study: Study, annotation: Annotation, last: int | None = None) -> Iterator[int]:
+def _offerable(
+    study: Study, annotation: Annotation, sides: dict[str, str], last: int | None = None
+) -> Iterator[int]:
     rows = (
         annotation.predictions.filter(label="")
         .annotate(is_item=Exists(study.items.filter(occurrence=OuterRef("occurrence"))))
@@ -58,7 +64,7 @@ def _offerable(study: Study, annotation: Annotation, last: int | None = None) ->
         .values_list("occurrence", "is_item", "occurrence__side", "occurrence__group")
     )
     for occurrence, is_item, side, group in rows.iterator():
-        if not is_item and (side or side_of(group, study.seed)) == "train":
+        if not is_item and (side or sides.get(group) or side_of(group, study.seed)) == "train":
             yield occurrence
         if occurrence == last:
             return

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
-from annotate.blindness import hidden_from
 from annotate.models import Member
 from models_app.assist.choices import serving_run
+from models_app.assist.sight import owed_items
 from models_app.models import Run
 from models_app.runs.stored_models import load_model
 from nomint.errors import InputError
@@ -34,7 +34,7 @@ def with_serving_run(text: str, member: Member) -> Interpreted:
     if run is None:
         raise InputError(f"“{study}” has no trained model yet.")
     results = list(interpret(text, study.task, load_model(run), resources=run.resources()))
-    shown = _blind_to(member, results) if member.is_judging else results
+    shown = _blind_to(member, results)
     return Interpreted(shown, run, len(results) - len(shown))
 
 
@@ -54,8 +54,8 @@ def _blind_to(member: Member, results: list[Interpretation]) -> list[Interpretat
     groups = list(map(task.group, examples))
     texts = [example.sentence.text if example.sentence else None for example in examples]
     alike = Q(occurrence__group__in=groups) | Q(occurrence__text__in=texts)
-    items = hidden_from(member).filter(alike)
-    hidden = list(items.values_list("occurrence__group", "occurrence__text", "occurrence__head"))
+    fields = ("occurrence__group", "occurrence__text", "occurrence__head")
+    hidden = [row for owed in owed_items(member) for row in owed.filter(alike).values_list(*fields)]
     hidden_groups = {group for group, _, _ in hidden}
     hidden_places = {(text, head) for _, text, head in hidden}
     return [

@@ -12,8 +12,9 @@ from tests.site.trained import train
 PATIENCE = 120_000
 
 
-def test_a_study_saves_its_judges_time(site, page, new_page):
+def test_a_study_saves_its_judges_time(stopped_site, page, new_page):
     study = train(half_labelled_study()).study
+    site = stopped_site.start()
     site.sign_in(page, user_named("owner")).goto(f"{site.url}/studies/{study.pk}/")
     page.get_by_role("link", name="Model help").click()
     page.get_by_label("Retrain after").fill("3")

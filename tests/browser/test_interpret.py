@@ -11,10 +11,11 @@ from tests.site.trained import train
 PATIENCE = 120_000
 
 
-def test_a_researcher_puts_a_model_to_work(site, page):
+def test_a_researcher_puts_a_model_to_work(stopped_site, page):
     parser_model("es")
     study = train(half_labelled_study()).study
     corpus = unlabelled_corpus("more.csv", ("army", "oil", "night", "expert"))
+    site = stopped_site.start()
     page.set_default_timeout(PATIENCE)
     site.sign_in(page, user_named("owner")).goto(site.url)
 

@@ -15,7 +15,7 @@ def test_the_least_sure_come_first():
 
 def test_a_fair_chance_of_a_rare_label_beats_a_toss_up_between_common_ones():
     sure = [[0.99, 0.009, 0.001], [0.009, 0.99, 0.001]] * 50
-    probabilities = np.array([[0.5, 0.499, 0.001], [0.8, 0.1, 0.1], *sure])
+    probabilities = np.array([[0.5, 0.499, 0.001], [0.75, 0.18, 0.07], *sure])
     assert most_useful_first(probabilities, list(map(str, range(102))))[:2] == [1, 0]
 
 

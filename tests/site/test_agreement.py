@@ -15,11 +15,9 @@ from annotate.agreement.figures import study_agreement
 from annotate.blindness import reveal
 from annotate.jobs.running import run_queued
 from annotate.models import Job, Purpose, Role
-from annotate.studies.drawing import move_to_front
 from annotate.studies.people import choose_judging
 from annotate.studies.rounds import Again, start_round
 from annotate.studies.setup import set_aside
-from annotate.studies.tally import locked
 from tests.site.cast import join, label, label_all, make_study, owner_of, sync
 
 pytestmark = pytest.mark.django_db
@@ -118,8 +116,7 @@ def test_taking_a_hard_item_out_does_not_raise_k():
 def test_the_headline_leaves_out_items_that_a_model_chose(client):
     study = make_study(8)
     at = next(at for at, item in enumerate(items_of(study)) if item.side == "train")
-    with locked(study.pk) as tally:
-        move_to_front(tally, [items_of(study)[at].pk])
+    study.items.filter(pk=items_of(study)[at].pk).update(is_random=False)
     first = "sosososo"
     vote(study, first, second := first[:at] + "x" + first[at + 1 :])
     assert headline(study) == 1

@@ -238,6 +238,14 @@ def test_a_judging_researcher_sees_no_label_of_an_item_that_they_owe(client, stu
     assert [row.occurrence for row in shown(client, annotation)] == [item.occurrence]
 
 
+def test_blindness_holds_for_the_items_of_another_study(client, annotation):
+    other = make_study(corpus=annotation.corpus, judges_per_item=1)
+    (seen,) = shown(client, annotation, after=annotation.predictions.latest("pk").pk - 1)
+    other.members.update(is_judging=True)
+    assert shown(client, annotation) == ([seen] if seen.label else [])
+    assert client.get(url(annotation, "annotation_export", "csv")).status_code == 403
+
+
 @pytest.mark.parametrize("drawn_first", [True, False])
 def test_whoever_saw_a_label_is_not_handed_that_candidate(client, study, annotation, drawn_first):
     def draw():

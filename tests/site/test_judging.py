@@ -12,10 +12,10 @@ from annotate.jobs.running import run_queued
 from annotate.judging.exchange import exchange
 from annotate.models import Assignment, Item, Judgment, Member, Purpose, Role
 from annotate.studies import people
-from annotate.studies.drawing import move_to_front, start_draw
+from annotate.studies.drawing import start_draw
 from annotate.studies.rounds import start_round
 from annotate.studies.setup import change_settings, revise_guidelines, set_aside
-from annotate.studies.tally import counts_of, locked
+from annotate.studies.tally import counts_of
 from tests.site.cast import (
     compounds_table,
     join,
@@ -242,18 +242,6 @@ def test_check_items_look_like_any_other_and_count_for_nothing():
     assert label(judge, min(checks), "SUBJ")["results"] == [{}]
     label_all(judge)
     assert Judgment.objects.filter(in_agreement=True).count() == 20
-
-
-def test_items_moved_to_the_front_come_first_and_test_items_stay_put():
-    study = make_study(60)
-    [judge] = judges(study, 1)
-    held = sync(judge)["queue"]
-    later = study.items.exclude(pk__in=held).order_by("-position")
-    train, test = later.filter(side="train")[0], later.filter(side="test")[0]
-    with locked(study.pk) as tally:
-        move_to_front(tally, [test.pk, train.pk])
-    assert label_all(judge)[len(held)] == train.pk
-    assert list(study.items.filter(is_random=False)) == [train]
 
 
 def test_saving_a_label_takes_few_queries_at_any_size(django_assert_max_num_queries):
