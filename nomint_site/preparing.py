@@ -53,11 +53,7 @@ def queue_samples() -> None:
 
 
 def compress_static_files() -> None:
-    # The API browser's large files are served from where they are installed.
-    libraries = ["drf_spectacular_sidecar"]
-    call_command(
-        "collectstatic", interactive=False, clear=True, ignore_patterns=libraries, verbosity=0
-    )
+    call_command("collectstatic", interactive=False, clear=True, verbosity=0)
 
 
 def sweep() -> None:

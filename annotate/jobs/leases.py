@@ -40,6 +40,7 @@ def reap() -> None:
 def next_to_send(queues: list[str]) -> Job | None:
     """The oldest queued job that is not on its way to a worker, now marked as being so.
 
+    Parts come last, so that an import does not wait for the hundreds of parts of a count.
     A broker can lose a message, so a job that nobody has claimed soon after is sent again.
     """
     due = Job.objects.filter(
@@ -47,5 +48,5 @@ def next_to_send(queues: list[str]) -> Job | None:
         state=Job.State.QUEUED,
         queue__in=queues,
     )
-    job = due.only("queue").order_by("pk").first()
+    job = due.only("queue").order_by(F("parent").asc(nulls_first=True), "pk").first()
     return job if job and due.filter(pk=job.pk).update(sent_at=Now()) else None

@@ -120,7 +120,7 @@ def test_a_worker_is_killed_during_a_count(site):
         for noun in ("dog", "cat", "fox")
         for verb in ("run", "sleep")
     ).encode()
-    corpus = sentences * (3 * SHARD_BYTES // 2 // len(sentences))
+    corpus = sentences * (5 * SHARD_BYTES // 2 // len(sentences))
 
     def count():
         return count_upload(ContentFile(corpus, name="dogs.conllu"), "en", user_named("owner"))

@@ -50,7 +50,8 @@ def repository_of_the_working_tree(folder):
 
 @pytest.mark.skipif(settings.ON_POSTGRES, reason="does not depend on the database")
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_nomint_serves(new_site, tmp_path, source):
+def test_an_installed_nomint_serves(new_site, tmp_path, monkeypatch, source):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     repository = repository_of_the_working_tree(tmp_path / "repository")
     package = f"git+file://{repository}"
     if source == "wheel":
