@@ -90,7 +90,7 @@ def _new_judgment(
         detail=answer.detail,
         is_unsure=answer.unsure,
         comment=answer.comment,
-        verb="" if answer.verb == item.occurrence.verb else answer.verb,
+        verb="" if answer.verb == item.occurrence.verb.lower() else answer.verb,
         guidelines_version=min(answer.guidelines or latest, latest),
         milliseconds=answer.milliseconds or None,
     )

@@ -55,6 +55,12 @@ def test_a_judges_verb_reaches_the_models_and_not_the_other_judge():
     assert "watch" not in str(sync(join(study, "judge2")))
 
 
+def test_a_verb_that_the_page_sends_back_as_it_was_shown_is_no_correction():
+    study = make_study(corpus=make_corpus("modifier,head,verb\nstar,observation,Observe"))
+    label(join(study, "judge1"), study.items.get(), "OBJ", verb="Observe")
+    assert Judgment.objects.get().verb == ""
+
+
 def test_an_adjudicator_can_put_back_the_verb_that_a_judge_changed(client):
     study = make_study(1, judges_per_item=1)
     label(join(study, "judge1"), study.items.get(), "OBJ", verb="watch")
