@@ -73,7 +73,7 @@ def test_an_installed_nomint_serves(new_site, tmp_path, monkeypatch, source):
     site.start(workers=False)
     spanish = requests.get(site.admin_link, headers={"Accept-Language": "es"})
     assert "Idioma" in spanish.text
-    for name in ("nomint.css", "django_htmx/htmx.min.js"):
+    for name in ("nomint.css", "django_htmx/htmx-2.min.js"):
         assert requests.get(f"{site.url}/static/{name}").status_code == 200
     for path in (CHECKOUT / "nomint/resources").glob("*/*"):
         assert (packages / path.relative_to(CHECKOUT)).exists()
