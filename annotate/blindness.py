@@ -7,7 +7,7 @@ belongs to a person and an occurrence, so it holds across all the studies of a c
 from collections.abc import Iterable
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotate.models import (
@@ -22,7 +22,7 @@ from annotate.models import (
     Sighting,
     Status,
 )
-from annotate.models.items import ItemQuerySet
+from annotate.models.items import MAY_BE_ASKED, ItemQuerySet
 
 
 def answered_by(member: Member) -> Exists:
@@ -110,8 +110,7 @@ def _shown_to(member: Member) -> Q:
 def _due_from(member: Member) -> Q:
     """A practice or check item has no slots, so it is due only once it is in their hands."""
     is_held = Exists(Assignment.objects.filter(item=OuterRef("pk"), member=member))
-    unfinished = Q(votes__lt=F("slots")) | (~Q(purpose=Purpose.REGULAR) & is_held)
-    return unfinished & ~answered_by(member)
+    return MAY_BE_ASKED & (Q(purpose=Purpose.REGULAR) | is_held) & ~answered_by(member)
 
 
 def _elsewhere(member: Member) -> QuerySet[Member]:

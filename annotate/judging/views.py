@@ -103,7 +103,7 @@ def _own_answers(member: Member) -> QuerySet[Judgment]:
 
 def _guidelines(member: Member) -> str:
     study = member.study
-    return study.guidelines.get(version=study.guidelines_version).page(get_language())
+    return study.guidelines.get(version=study.guidelines_version).page(get_language() or "")
 
 
 def _json(body: dict[str, Any], status: int = 200) -> HttpResponse:

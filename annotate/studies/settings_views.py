@@ -59,6 +59,6 @@ def edit_guidelines(request: HttpRequest, study_id: int) -> HttpResponse:
             messages.success(request, "The new version is in force. Judges are told at once.")
             return redirect("study_settings", study_id)
         # They have now been told of the other version, so a second save may replace it.
-        form.data["based_on"] = study.guidelines_version  # type: ignore[index]
+        form.data["based_on"] = study.guidelines_version
     context = {"member": member, "form": form, "shown": shown}
     return render(request, "studies/guidelines.html", context)
