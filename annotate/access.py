@@ -73,3 +73,13 @@ def corpora_of(user: User) -> QuerySet[Corpus]:
         return corpora
     used = Corpus.objects.filter(draws__study__in=studies_of(user, Role.RESEARCHER))
     return corpora.filter(Q(owner=user) | Q(pk__in=used))
+
+
+def owns(user: User, owner_id: int | None) -> bool:
+    """The site's admin may do whatever an owner may."""
+    return user.is_superuser or owner_id == user.pk
+
+
+def require_owner(request: HttpRequest, corpus: Corpus) -> None:
+    if not owns(user_of(request), corpus.owner_id):
+        raise PermissionDenied("Only whoever imported a corpus can change or delete it.")

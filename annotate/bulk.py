@@ -1,6 +1,7 @@
 """Write many rows in short transactions, so that judges never wait long for the database."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -10,6 +11,8 @@ from django.db.models.expressions import RawSQL
 BATCH_SIZE = 2000
 
 T = TypeVar("T")
+Commit = Callable[[], AbstractContextManager[None]]
+"""Opens a transaction: `Attempt.commit` in a job, or else `transaction.atomic`."""
 
 
 def batches(values: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
@@ -48,3 +51,9 @@ def in_pages(rows: "models.QuerySet[Any]", size: int = BATCH_SIZE) -> Iterator[l
     while page := list(rows.filter(pk__gt=last).order_by("pk")[:size]):
         last = page[-1].pk
         yield page
+
+
+def delete_in_batches(rows: "models.QuerySet[Any]", commit: Commit, size: int = BATCH_SIZE) -> None:
+    for page in in_pages(rows.values_list("pk", named=True), size):
+        with commit():
+            rows.model.objects.filter(pk__in=id_list(row.pk for row in page)).only("pk").delete()

@@ -1,4 +1,3 @@
-from django.core.exceptions import PermissionDenied
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -6,7 +5,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotate.access import corpora_of, require_researcher
+from annotate.access import corpora_of, require_owner, require_researcher
 from annotate.api.base import Endpoint, NewestFirst, Sent
 from annotate.api.jobs import JobSerializer
 from annotate.corpora.importing import start_deletion, start_import
@@ -84,9 +83,7 @@ class OneCorpus(Endpoint):
     @extend_schema("delete_corpus", summary="Delete a corpus", responses={204: None})
     def delete(self, request: Request, corpus_id: int) -> Response:
         """For whoever imported it. It is refused while a study uses the corpus."""
-        user = require_researcher(request)
-        corpus = get_object_or_404(corpora_of(user), pk=corpus_id)
-        if not (user.is_superuser or corpus.owner_id == user.pk):
-            raise PermissionDenied("Only whoever imported a corpus can delete it.")
+        corpus = get_object_or_404(corpora_of(require_researcher(request)), pk=corpus_id)
+        require_owner(request, corpus)
         start_deletion(corpus)
         return Response(status=204)

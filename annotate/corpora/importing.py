@@ -1,14 +1,13 @@
 """Store a corpus and find its candidates, as a job. It shows only once it is whole."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from django.db import transaction
 
-from annotate.bulk import batches, in_pages, insert_rows
+from annotate.bulk import Commit, batches, delete_in_batches, in_pages, insert_rows
 from annotate.jobs.queue import enqueue
 from annotate.jobs.running import Attempt
 from annotate.models import Corpus, CorpusSentence, Job, Occurrence
@@ -159,8 +158,6 @@ def discard(corpus_id: int) -> None:
         corpus.delete()
 
 
-def _delete_rows(corpus: Corpus, commit: Callable[[], AbstractContextManager[None]]) -> None:
+def _delete_rows(corpus: Corpus, commit: Commit) -> None:
     for model in (Occurrence, CorpusSentence):
-        for page in in_pages(model.objects.filter(corpus=corpus).only("pk"), SENTENCE_BATCH):
-            with commit():
-                model.objects.filter(pk__in=[row.pk for row in page]).only("pk").delete()
+        delete_in_batches(model.objects.filter(corpus=corpus), commit, SENTENCE_BATCH)

@@ -1,10 +1,9 @@
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotate.access import corpora_of, require_researcher, studies_of, user_of
+from annotate.access import corpora_of, owns, require_owner, require_researcher, studies_of, user_of
 from annotate.corpora.forms import CorpusForm, UploadForm
 from annotate.corpora.importing import start_deletion, start_import
 from annotate.corpora.uploads import preview, stage_and_check
@@ -39,14 +38,14 @@ def corpus(request: HttpRequest, corpus_id: int) -> HttpResponse:
 
     form = CorpusForm(request.POST or None, instance=found)
     if request.method == "POST":
-        _require_owner(request, found)
+        require_owner(request, found)
         if form.is_valid():
             form.save(commit=False).save(update_fields=form.Meta.fields)
             return redirect(found)
     context = {
         "corpus": found,
         "form": form,
-        "is_owner": _is_owner(request, found),
+        "is_owner": owns(user_of(request), found.owner_id),
         "page": page_of(request, found.occurrences.all()),
         "studies": studies_of(user_of(request), Role.RESEARCHER)
         .filter(draws__corpus=found)
@@ -72,7 +71,7 @@ def _confirm(request: HttpRequest, corpus: Corpus) -> HttpResponse:
 @require_POST
 def delete(request: HttpRequest, corpus_id: int) -> HttpResponse:
     found = _corpus(request, corpus_id)
-    _require_owner(request, found)
+    require_owner(request, found)
     with errors_as_messages(request):
         start_deletion(found)
         messages.success(request, f"“{found}” is deleted.")
@@ -81,13 +80,3 @@ def delete(request: HttpRequest, corpus_id: int) -> HttpResponse:
 
 def _corpus(request: HttpRequest, corpus_id: int) -> Corpus:
     return get_object_or_404(corpora_of(require_researcher(request)), pk=corpus_id)
-
-
-def _is_owner(request: HttpRequest, corpus: Corpus) -> bool:
-    user = user_of(request)
-    return user.is_superuser or corpus.owner_id == user.pk
-
-
-def _require_owner(request: HttpRequest, corpus: Corpus) -> None:
-    if not _is_owner(request, corpus):
-        raise PermissionDenied("Only whoever imported a corpus can change or delete it.")

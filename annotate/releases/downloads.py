@@ -1,15 +1,14 @@
 """Every file of labels that leaves the site. The pages and the API both come through here."""
 
-import tempfile
 from collections.abc import Callable
 from functools import partial
 from typing import IO
 
-from django.conf import settings
 from django.http import FileResponse, Http404
 from django.utils.text import slugify
 
 from annotate.blindness import reveal_all
+from annotate.downloads import download
 from annotate.models import Member, Release
 from annotate.releases import tables
 from annotate.releases.comparing import CHANGE_COLUMNS, changes
@@ -17,14 +16,6 @@ from annotate.releases.files import CARD, FILE_NAMES, TABLE_FORMATS, write_file
 from annotate.releases.snapshot import snapshot
 from nomint.tables.writing import write_table
 
-CONTENT_TYPES = {
-    "csv": "text/csv; charset=utf-8",
-    "jsonl": "application/jsonl",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "conllu": "text/plain; charset=utf-8",
-    "md": "text/markdown; charset=utf-8",
-    "zip": "application/zip",
-}
 EXPORTS = ("gold", "judgments")
 
 
@@ -65,20 +56,4 @@ def changes_file(member: Member, before: Release, after: Release, format: str) -
 
 
 def _attachment(member: Member, name: str, write: Callable[[IO[bytes]], None]) -> FileResponse:
-    """Written to disk first, so that a failure is an error and never a file cut short."""
-    file = tempfile.TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115
-    try:
-        write(file)
-    except BaseException:
-        file.close()
-        raise
-    file.seek(0)
-    response = FileResponse(
-        file,
-        as_attachment=True,
-        filename=f"{slugify(member.study.name)[:60] or 'study'}-{name}",
-        content_type=CONTENT_TYPES[name.rpartition(".")[2]],
-        headers={"Cache-Control": "no-store"},
-    )
-    response.block_size = 2**18
-    return response
+    return download(f"{slugify(member.study.name)[:60] or 'study'}-{name}", write)

@@ -1,15 +1,13 @@
 """Label every candidate of a corpus, as a job. Its labels show only once it is whole."""
 
 import json
-from collections.abc import Callable
-from contextlib import AbstractContextManager
 from functools import cache
 
 from django.db import transaction
 from django.db.models import Count, Max
 from django.utils import timezone
 
-from annotate.bulk import in_pages, insert_rows
+from annotate.bulk import Commit, delete_in_batches, in_pages, insert_rows
 from annotate.jobs.queue import cancel, enqueue
 from annotate.jobs.running import Attempt
 from annotate.models import Corpus, CorpusSentence, Member, Occurrence
@@ -138,10 +136,5 @@ def delete_annotation(attempt: Attempt, annotation_id: int) -> None:
         Annotation.objects.filter(pk=annotation_id).delete()
 
 
-def _delete_predictions(
-    annotation_id: int, commit: Callable[[], AbstractContextManager[None]]
-) -> None:
-    predictions = Prediction.objects.filter(annotation=annotation_id)
-    for page in in_pages(predictions.only("pk")):
-        with commit():
-            predictions.filter(pk__range=(page[0].pk, page[-1].pk)).delete()
+def _delete_predictions(annotation_id: int, commit: Commit) -> None:
+    delete_in_batches(Prediction.objects.filter(annotation=annotation_id), commit)

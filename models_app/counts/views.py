@@ -11,14 +11,14 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotate.access import corpora_of, require_researcher
+from annotate.access import corpora_of, owns, require_researcher
+from annotate.feedback import errors_as_messages
 from annotate.models import Corpus
 from annotate.paging import page_of
 from models_app.counts.access import count_tables_of
 from models_app.counts.pace import pace_of
 from models_app.counts.starting import count_corpus, count_upload, delete_table
-from models_app.models import LANGUAGES, CountTable
-from nomint.errors import InputError
+from models_app.models import LANGUAGES
 
 
 class CountForm(forms.Form):
@@ -63,7 +63,7 @@ def table_page(request: HttpRequest, table_id: int) -> HttpResponse:
     user = require_researcher(request)
     table = get_object_or_404(count_tables_of(user), pk=table_id)
     pace = None if table.file else pace_of(table)
-    context = {"table": table, "pace": pace, "may_delete": _may_delete(user, table)}
+    context = {"table": table, "pace": pace, "may_delete": owns(user, table.owner_id)}
     return render(request, "counts/table.html", context)
 
 
@@ -77,16 +77,10 @@ def download(request: HttpRequest, table_id: int) -> FileResponse:
 def delete(request: HttpRequest, table_id: int) -> HttpResponse:
     user = require_researcher(request)
     table = get_object_or_404(count_tables_of(user), pk=table_id)
-    if not _may_delete(user, table):
+    if not owns(user, table.owner_id):
         raise PermissionDenied("Only its maker or the site's admin may delete a count table.")
-    try:
+    with errors_as_messages(request):
         delete_table(table)
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect(table)
-    messages.success(request, f"“{table}” has been deleted.")
-    return redirect("count_tables")
-
-
-def _may_delete(user: User, table: CountTable) -> bool:
-    return user.is_superuser or table.owner_id == user.pk
+        messages.success(request, f"“{table}” has been deleted.")
+        return redirect("count_tables")
+    return redirect(table)

@@ -1,8 +1,8 @@
 """A run's tables, figures, predictions and report as files."""
 
 import io
-import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from django.utils.http import content_disposition_header
 
 from annotate.blindness import reveal_all
 from annotate.bulk import batches
+from annotate.downloads import download
 from annotate.models import Item, Role
 from models_app.models import Run
 from models_app.runs.access import require_run
@@ -92,24 +93,17 @@ def predictions(request: HttpRequest, study_id: int, run_id: int) -> FileRespons
     # Taking the gold away is an admin's right.
     columns = [*ITEM_FIELDS, "side", *(["gold"] if member.is_admin else [])]
     columns += [column for name in run.model_names for column in (name, f"{name} confidence")]
-    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     rows = ([row[column] for column in columns] for row in prediction_rows(run))
-    write_table(columns, rows, "csv", file)
-    file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=f"run-{run.number}-predictions.csv")
+    return download(f"run-{run.number}-predictions.csv", partial(write_table, columns, rows, "csv"))
 
 
 def snapshot(request: HttpRequest, study_id: int, run_id: int) -> FileResponse:
     member, run = require_run(request, study_id, run_id, role=Role.ADMIN)
     reveal_all(member)
-    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     try:
-        write_bundle(run, file)
+        return download(f"run-{run.number}-snapshot.zip", partial(write_bundle, run))
     except InputError as error:
-        file.close()
         raise Http404(str(error)) from error
-    file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=f"run-{run.number}-snapshot.zip")
 
 
 def prediction_rows(run: Run) -> Iterator[dict[str, Any]]:

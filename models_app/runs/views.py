@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from annotate.access import require_member
+from annotate.feedback import errors_on
 from annotate.jobs.queue import cancel
 from annotate.models import Role
 from annotate.paging import page_of
@@ -18,7 +19,6 @@ from models_app.runs.exhibits import Exhibit
 from models_app.runs.forms import RunForm
 from models_app.runs.gold import missing_gold
 from models_app.runs.starting import repeat_run, start_run
-from nomint.errors import InputError
 
 
 def run_list(request: HttpRequest, study_id: int) -> HttpResponse:
@@ -26,10 +26,8 @@ def run_list(request: HttpRequest, study_id: int) -> HttpResponse:
     study = member.study
     form = RunForm(request.POST if request.method == "POST" else None, member)
     if form.is_valid():
-        try:
+        with errors_on(form):
             return redirect(start_run(study, member.user, **form.choices()))
-        except InputError as error:
-            form.add_error(None, str(error))
     runs = study.runs.select_related("job", "count_table").defer("record", "parts")
     finished = study.runs.finished().order_by("number")
     latest = filter(None, (finished.filter(evaluation=way).last() for way in Run.Evaluation))
