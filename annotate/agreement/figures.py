@@ -7,6 +7,7 @@ from typing import Any
 from django.urls import reverse
 from django.utils import timezone
 
+from annotate.agreement.rounds import headline_among, whole_rounds
 from annotate.blindness import hidden_from
 from annotate.jobs.queue import enqueue
 from annotate.jobs.running import Attempt
@@ -50,12 +51,9 @@ class StudyAgreement:
 
     @property
     def latest(self) -> RoundAgreement | None:
-        """The last round in which judges share an item, and the study's own before an import."""
-        return max(
-            self.rounds,
-            key=lambda each: (each.kappa["items"] > 0, not each.round.source, each.round.number),
-            default=None,
-        )
+        """The round to report."""
+        headline = headline_among({each.round: each.kappa["items"] > 0 for each in self.rounds})
+        return next((each for each in self.rounds if each.round == headline), None)
 
 
 def study_agreement(
@@ -83,10 +81,6 @@ def study_agreement(
         is_stale=stored is None or stored.revision < study.revision,
         job=job,
     )
-
-
-def whole_rounds(study: Study) -> list[Round]:
-    return list(study.rounds.filter(partial=None).order_by("number"))
 
 
 def current_figures(study: Study, wait: bool = False) -> tuple[AgreementFigures | None, Job | None]:

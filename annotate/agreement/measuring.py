@@ -4,9 +4,10 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, F, IntegerField, Q, QuerySet
+from django.db.models import Count, F, IntegerField, Q
 from django.db.models.functions import Cast, Coalesce
 
+from annotate.agreement.rounds import IS_INDEPENDENT
 from annotate.bulk import batches
 from annotate.models import Judgment, Purpose, Round, Standing, Study
 from nomint.agreement.breakdowns import over_time
@@ -27,12 +28,6 @@ class Votes:
     judgment_ids: Codes
     milliseconds: Codes
     is_random: Mask
-
-
-def independent_votes(round_id: int) -> QuerySet[Judgment]:
-    """An item that an adjudicator took out still counts: dropping hard items would raise K."""
-    votes = Judgment.objects.filter(round=round_id, in_agreement=True)
-    return votes.filter(item__purpose=Purpose.REGULAR)
 
 
 def measure(study: Study, round_: Round) -> dict[str, Any] | None:
@@ -62,7 +57,7 @@ def measure(study: Study, round_: Round) -> dict[str, Any] | None:
 
 
 def _read_votes(study: Study, round_: Round) -> Votes | None:
-    rows = independent_votes(round_.pk).values_list(
+    rows = round_.judgments.filter(IS_INDEPENDENT).values_list(
         "pk",
         "item",
         "member",

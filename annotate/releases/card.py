@@ -7,11 +7,10 @@ from typing import Any
 
 from django.db.models import Count
 
-from annotate.agreement.figures import whole_rounds
 from annotate.agreement.measuring import measure
+from annotate.agreement.rounds import headline_round, whole_rounds
 from annotate.models import GoldBasis, Judgment, Release, Standing, Status, Study
 from annotate.releases.archive import Record
-from annotate.releases.tables import headline_round
 from nomint.task import MODEL_LABELLED
 
 MOST_SOURCES = 20
@@ -121,8 +120,8 @@ def _corpora(study: Study) -> Iterator[str]:
 
 
 def _agreement(study: Study) -> Iterator[str]:
-    rounds, rows, notes = whole_rounds(study), [], []
-    for round_ in rounds:
+    rows, notes = [], []
+    for round_ in whole_rounds(study):
         if not (measured := measure(study, round_)):
             continue
         figures = measured["random"]
@@ -145,7 +144,7 @@ def _agreement(study: Study) -> Iterator[str]:
     yield (
         "These are taken on independent votes on randomly drawn items, before adjudication, with "
         "95% intervals. The `counted_label` column of the judgments holds those of round "
-        f"{headline_round(rounds).number}. Judges appear there under pseudonyms."
+        f"{headline_round(study).number}. Judges appear there under pseudonyms."
     )
 
 

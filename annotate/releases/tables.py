@@ -6,9 +6,9 @@ from typing import Any
 from django.db.models import Case, Count, F, Min, Q, QuerySet, TextField, When
 from django.db.models.functions import Cast
 
-from annotate.agreement.figures import whole_rounds
+from annotate.agreement.rounds import COUNTS_IN_K, headline_round, reported_votes, whole_rounds
 from annotate.bulk import BATCH_SIZE
-from annotate.models import Action, GoldBasis, Item, Judgment, Purpose, Round, Study
+from annotate.models import Action, GoldBasis, Item, Purpose, Study
 from nomint.tables.items import ITEM_COLUMNS
 
 Row = list[Any]
@@ -39,7 +39,6 @@ JUDGMENT_COLUMNS = (
     *("item", "judge", "label", "counted_label", "round", "source", "time", "action", "standing"),
     *("detail", "verb", "unsure", "guidelines", "milliseconds", "modifier", "head", "comment"),
 )
-COUNTS_IN_K = Q(in_agreement=True, item__is_random=True, item__purpose=Purpose.REGULAR)
 JUDGMENT_FIELDS = (
     *("item", "item__occurrence__key", "member", "label", Case(When(COUNTS_IN_K, then=1))),
     # Both databases give UTC, and parsing it only to print it again would be slow.
@@ -66,13 +65,12 @@ def gold_rows(study: Study, items: QuerySet[Item]) -> Iterator[Row]:
 
 def judgment_rows(study: Study, judges: Mapping[int, str]) -> Iterator[Row]:
     """Each current answer. `counted_label` holds exactly the votes behind the headline K."""
-    rounds = whole_rounds(study)
-    headline = headline_round(rounds)
+    headline = headline_round(study)
     name_item = _item_namer(study)
     # Whoever changes their mind after seeing the votes is still counted as they first answered.
-    superseded = _headline_votes(headline).filter(is_current=False)
+    superseded = reported_votes(headline).filter(is_current=False)
     first = {(i, m): label for i, m, label in superseded.values_list("item", "member", "label")}
-    for round_ in rounds:
+    for round_ in whole_rounds(study):
         is_headline = round_ == headline
         answers = round_.judgments.filter(is_current=True).order_by("pk")
         for answer in answers.values_list(*JUDGMENT_FIELDS).iterator(BATCH_SIZE):
@@ -98,22 +96,6 @@ def pseudonyms(study: Study) -> dict[int, str]:
     ):
         names |= {member.pk: f"{prefix}-{number}" for number, member in enumerate(group, 1)}
     return names
-
-
-def headline_round(rounds: list[Round]) -> Round:
-    """The one that the agreement page opens on, found without measuring anything."""
-    if len(rounds) == 1:
-        return rounds[0]
-    preferred = sorted(rounds, key=lambda each: (not each.source, each.number), reverse=True)
-    for round_ in preferred:
-        per_item = _headline_votes(round_).values("item").annotate(votes=Count("pk"))
-        if per_item.filter(votes__gt=1).exists():
-            return round_
-    return preferred[0]
-
-
-def _headline_votes(round_: Round) -> QuerySet[Judgment]:
-    return round_.judgments.filter(COUNTS_IN_K)
 
 
 def _item_namer(study: Study) -> Callable[[str, int], str]:

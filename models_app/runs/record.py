@@ -4,7 +4,8 @@ import platform
 from importlib.metadata import version
 from typing import Any
 
-from annotate.models import Judgment, Referral, Study
+from annotate.agreement.rounds import headline_round, reported_votes
+from annotate.models import Referral, Study
 from models_app.folders import checksum
 from models_app.models import Run
 from models_app.runs.gold import Gold
@@ -26,7 +27,9 @@ def record_of(run: Run, gold: Gold, experiment: Experiment) -> dict[str, Any]:
     referred = set(Referral.objects.filter(item__study=run.study).values_list("item", flat=True))
     return {
         "sources": gold.sources.most_common(10),
-        "model_labelled": sum(n for source, n in gold.sources.items() if MODEL_LABELLED in source),
+        "model_labelled": sum(
+            n for source, n in gold.sources.items() if MODEL_LABELLED in source.lower()
+        ),
         "referred": len(referred.intersection(gold.item_ids)) if run.is_cross_validated else 0,
         "left_out": run.repeats.record["left_out"] if run.repeats else chosen_by_model.count(),
         "files": [(role, path.name, checksum(path)) for role, path in files.items() if path],
@@ -36,10 +39,13 @@ def record_of(run: Run, gold: Gold, experiment: Experiment) -> dict[str, Any]:
 
 
 def judges_agreement(study: Study) -> dict[str, Any]:
-    """In the latest round where any item has two judges."""
-    for each in study.rounds.order_by("-number"):
-        votes = Judgment.objects.filter(round=each, in_agreement=True, item__is_random=True)
-        ratings = Ratings.from_votes(votes.values_list("item", "member", "label"))
-        if (share := observed(ratings)).value is not None:
-            return {"observed": share.value, "items": share.items, "kappa": kappa(ratings).value}
-    return {"observed": None, "items": 0, "kappa": None}
+    """On the votes behind the Agreement tab's headline."""
+    headline = headline_round(study)
+    ratings = Ratings.from_votes(reported_votes(headline).values_list("item", "member", "label"))
+    share = observed(ratings)
+    return {
+        "observed": share.value,
+        "items": share.items,
+        "kappa": kappa(ratings).value,
+        "source": headline.source,
+    }

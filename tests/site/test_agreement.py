@@ -224,7 +224,8 @@ def test_the_query_count_does_not_grow(client):
             client.get(reverse("agreement", args=[study.pk]))
         assert not any("annotate_judgment" in query["sql"] for query in queries)
         counts.append(len(queries))
-    assert counts == [8, 8]
+    # Only a small study has to ask whether the viewer is judging elsewhere.
+    assert counts == [9, 8]
 
 
 def test_a_large_study_shows_its_last_figures_while_a_job_measures_it(client, monkeypatch):
@@ -258,8 +259,9 @@ def test_one_items_votes_are_never_sought_through_its_whole_round(client):
         client.get(reverse(pair[0], args=[study.pk, *pair[1:]]), {"disagreements": 1})
         advice(study, [items_of(study)[0].pk])
     asked = [query["sql"] for query in queries if "annotate_judgment" in query["sql"]]
-    assert len(asked) == 2
-    for sql in asked:
+    # The first only asks whether the judge has many answers.
+    assert len(asked) == 3
+    for sql in asked[1:]:
         plan = str(connection.cursor().execute(f"EXPLAIN QUERY PLAN {sql}").fetchall())
         assert "(item_id=?" in plan
         assert "(round_id" not in plan

@@ -200,6 +200,16 @@ def test_a_round_that_has_only_begun_leaves_the_earlier_one_counted(db, client):
     assert {row["round"] for row in judgments(client, study) if row["counted_label"]} == {1}
 
 
+def test_a_round_with_no_votes_is_never_the_counted_one(db, client):
+    study = make_study(items=2)
+    label_all(join(study, "judge1"))
+    start_round(owner_of(study), "", Again.NONE)
+    run_queued()
+
+    assert study_agreement(study).latest.round.number == 1
+    assert {row["round"] for row in judgments(client, study) if row["counted_label"]} == {1}
+
+
 def test_an_admin_who_is_judging_cannot_export_until_they_stop(db, client):
     study = make_study(labels=["OBJ"])
     choose_judging(owner_of(study), True)

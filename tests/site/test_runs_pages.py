@@ -9,7 +9,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from lxml import html
 
-from annotate.models import Member, Occurrence, Role
+from annotate.models import Member, Occurrence, PartialImport, Purpose, Role
+from annotate.studies.setup import add_round
 from models_app.models import Run
 from models_app.runs.comparing import comparison
 from models_app.runs.dashboard import SECTIONS
@@ -134,16 +135,37 @@ def test_a_researcher_who_judges_sees_only_what_they_have_labelled(client, run):
         assert not tree(client.get(url(name, run))).xpath("//th[. = $lemma]", lemma=unseen)
 
 
+def add_votes(round_, *answers):
+    items = round_.study.items.order_by("pk")
+    for number, letters in enumerate(answers):
+        member = join(round_.study, f"judge{round_.number}{number}")
+        for item, letter in zip(items, letters, strict=False):
+            round_.judgments.create(item=item, member=member, label=letter, in_agreement=True)
+
+
 def test_the_ceiling_is_the_judges_agreement(run):
     assert run.record["agreement"]["observed"] is None
-    items = run.study.items.all()[:4]
-    for name, labels in (("judge1", "SSSO"), ("judge2", "SOOO")):
-        member = join(run.study, name)
-        for item, letter in zip(items, labels, strict=True):
-            run.study.current_round().judgments.create(
-                item=item, member=member, label=letter, in_agreement=True
-            )
-    assert judges_agreement(run.study) == {"observed": 0.5, "items": 4, "kappa": 0}
+    add_votes(run.study.current_round(), "SSSO", "SOOO")
+    assert judges_agreement(run.study) == {"observed": 0.5, "items": 4, "kappa": 0, "source": ""}
+
+
+def test_the_ceiling_counts_the_same_votes_as_the_agreement_tab(run):
+    add_votes(run.study.current_round(), "SSSOS", "SOOOS")
+    run.study.items.filter(pk=run.study.items.order_by("pk")[4].pk).update(purpose=Purpose.CHECK)
+    assert judges_agreement(run.study)["items"] == 4
+    add_votes(add_round(run.study, "Imported", "a spreadsheet"), "SO", "SO")
+    assert judges_agreement(run.study)["observed"] == 0.5
+
+
+def test_a_ceiling_from_imported_votes_waits_for_them_all_and_names_their_source(client, run):
+    imported = add_round(run.study, "Imported", "a spreadsheet")
+    add_votes(imported, "SO", "SO")
+    half_stored = PartialImport.objects.create(round=imported)
+    assert judges_agreement(run.study)["observed"] is None
+    half_stored.delete()
+    run.record["agreement"] = judges_agreement(run.study)
+    run.save()
+    assert "imported labels, made by: a spreadsheet" in client.get(url("run", run)).text
 
 
 def test_a_comparison_lists_what_was_fixed_and_what_broke(client, run):
