@@ -3,8 +3,6 @@
 Such votes fill no slot and make no gold, and their judges are names rather than people's accounts.
 """
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import asdict
 from typing import Any
 from uuid import uuid4
@@ -13,12 +11,12 @@ import numpy as np
 from django.core.files.base import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Exists, F, Max, OuterRef
+from django.db.models import Exists, F, Max, OuterRef, Q
 from django.urls import reverse
 
 from annotate.agreement.figures import study_agreement
 from annotate.agreement.matching import Choices, Plan, plan_import
-from annotate.bulk import BATCH_SIZE, batches, in_pages, insert_rows
+from annotate.bulk import BATCH_SIZE, Commit, batches, delete_in_batches, insert_rows
 from annotate.corpora.importing import occurrence_row
 from annotate.jobs.queue import enqueue
 from annotate.jobs.running import Attempt
@@ -35,8 +33,6 @@ from nomint.task import Resources
 MOST_BYTES_CHECKED_AT_ONCE = 1_000_000
 ITEM_BATCH = 400
 
-Commit = Callable[[], AbstractContextManager[None]]
-
 
 def start_import(member: Member, upload: File, name: str, source: str, choices: Choices) -> Job:
     file = default_storage.save(f"votes/{uuid4().hex}/{upload.name}", upload)
@@ -44,6 +40,7 @@ def start_import(member: Member, upload: File, name: str, source: str, choices: 
         if upload.size <= MOST_BYTES_CHECKED_AT_ONCE:
             plan_import(member.study, local_path(file), choices)
         with locked(member.study_id) as tally:
+            _refuse_if_busy(tally.study)
             round_ = add_round(tally.study, name, source=source)
             PartialImport.objects.create(round=round_)
             arguments = {"round_id": round_.pk, "file": file, "choices": asdict(choices)}
@@ -52,6 +49,13 @@ def start_import(member: Member, upload: File, name: str, source: str, choices: 
     except BaseException:
         default_storage.delete(file)
         raise
+
+
+def _refuse_if_busy(study: Study) -> None:
+    """Clearing up takes the judges and items that have no votes, which an import has just made."""
+    is_clean_up = Q(parent__kind="import_votes")
+    if study.jobs.active().filter(Q(kind__in=("import_votes", "remove_votes")) | is_clean_up):
+        raise InputError("Other labels are still being imported or removed. Try again shortly.")
 
 
 def import_votes(attempt: Attempt, round_id: int, file: str, choices: dict[str, Any]) -> str:
@@ -129,6 +133,7 @@ def _add_new_items(attempt: Attempt, study: Study, occurrences: list[Occurrence]
 
 def start_removal(member: Member, round_: Round) -> None:
     with locked(member.study_id) as tally:
+        _refuse_if_busy(tally.study)
         PartialImport.objects.get_or_create(round=round_)
         tally.changes["revision"] = 1
         title, arguments = f"Remove “{round_.name}”", {"round_id": round_.pk}
@@ -150,9 +155,7 @@ def discard(round_id: int, file: str = "", choices: object = None) -> None:
 
 def _delete_votes(round_: Round, commit: Commit) -> None:
     study = round_.study
-    for page in in_pages(round_.judgments.only("round")):
-        with commit():
-            Judgment.objects.filter(pk__in=[row.pk for row in page]).delete()
+    delete_in_batches(round_.judgments.all(), commit)
     with commit():
         study.members.filter(user=None, judgments=None).exclude(imported_name="").delete()
 

@@ -115,7 +115,9 @@ def _descriptions(study: Study, table: VoteTable, path: Path) -> dict[str, tuple
             check_length(0, max(map(len, (name, *cells.values()))), table.name, line)
             key = name if table.layout.item else ""
             example = _example(key, cells, study.task.needs_modifier)
-            example.id = key or example.lemmas or f"{table.name}, {name}"
+            # A compound is known by its words, where one noun is in many sentences.
+            words = example.lemmas if example.modifier else ""
+            example.id = key or words or f"{table.name}, {name}"
             # With no words, an item is known by its id alone.
             example.head = example.head or example.id
             described[name] = line, example

@@ -14,6 +14,7 @@ from annotate.agreement import charts
 from annotate.agreement.figures import Figures, RoundAgreement, StudyAgreement, study_agreement
 from annotate.agreement.forms import ImportForm, WidthForm
 from annotate.blindness import reveal, visible
+from annotate.feedback import errors_as_messages
 from annotate.models import Judgment, Member, Role, Round
 from annotate.paging import number_in, page_of
 from nomint.agreement.estimate import USUAL_WIDTH, Estimate, items_needed
@@ -161,6 +162,7 @@ def remove_labels(request: HttpRequest, study_id: int, round_id: int) -> HttpRes
 
     member = require_member(request, study_id, Role.ADMIN)
     round_ = get_object_or_404(member.study.rounds.exclude(source=""), pk=round_id, partial=None)
-    start_removal(member, round_)
-    messages.success(request, f"The imported labels “{round_.name}” were removed.")
+    with errors_as_messages(request):
+        start_removal(member, round_)
+        messages.success(request, f"The imported labels “{round_.name}” were removed.")
     return redirect("agreement", study_id)

@@ -5,6 +5,7 @@ from django.urls import reverse
 
 from annotate.agreement import importing
 from annotate.agreement.figures import study_agreement
+from annotate.jobs.queue import cancel
 from annotate.jobs.running import Attempt, run_queued
 from annotate.models import Job, Judgment, Member, Occurrence, Study
 from annotate.studies.setup import change_settings, create_study
@@ -60,6 +61,13 @@ def test_items_are_found_by_their_words(client):
     voted = Judgment.objects.values_list("item__occurrence__modifier", flat=True).distinct()
     assert sorted(voted) == ["new", "thing2"]
     assert len(label_all(join(study, "judge1"))) == 4
+
+
+def test_nouns_with_sentences_and_no_ids_are_items_that_judges_get(client):
+    study = create_study(user_named("owner"), name="Elsewhere", task_name="denotation")
+    rows = [f"aprobación,{text} la aprobación.,event,result" for text in ("Llegó", "Falta")]
+    imported(client, study, "\n".join(["head,sentence,A,B", *rows]))
+    assert len(label_all(join(study, "judge1"), lambda _: "event")) == 2
 
 
 def test_real_labels_in_another_scheme_go_into_an_empty_study(client):
@@ -156,3 +164,22 @@ def test_names_and_labels_stay_text(client):
     pair = client.get(url, {"first": "<s>x", "second": "<s>x"})
     assert "&lt;u&gt;1" in pair.text
     assert not any(tag in page.text + pair.text for tag in ("<i>A", "<u>", "<s>", "<q>"))
+
+
+def test_an_import_waits_until_a_cancelled_one_has_been_cleared_away(client):
+    study = empty_study()
+    upload(client, study, WIDE)
+    cancel(study.jobs.get())
+    assert "still being imported or removed" in upload(client, study, WIDE).text
+    run_queued()
+    assert imported(client, study, WIDE).context["kappa"].items == 4
+
+
+def test_a_removal_waits_for_an_import(client):
+    study = empty_study()
+    first = imported(client, study, WIDE).context["shown"].round
+    upload(client, study, WIDE)
+    page = client.post(reverse("agreement_remove", args=[study.pk, first.pk]), follow=True)
+    assert "still being imported or removed" in page.text
+    run_queued()
+    assert len(study_agreement(study).rounds) == 2
