@@ -14,7 +14,8 @@ from models_app.counts.access import count_tables_of
 from models_app.models import CountTable, Run
 from models_app.runs import downloads
 from models_app.runs.access import require_run
-from models_app.runs.starting import LARGEST_SEED, start_run
+from models_app.runs.starting import start_run
+from nomint.evaluation.experiment import LARGEST_SEED
 
 
 class RunSerializer(serializers.ModelSerializer):

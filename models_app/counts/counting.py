@@ -34,6 +34,11 @@ SHARD_BYTES = 4 * shards.SHARD_BYTES
 SHARD_SENTENCES = 20_000
 COMMONEST = 5
 CORPUS_GONE = "The corpus was deleted before it had been counted"
+# Only these are saved, since the corpus may have been deleted meanwhile.
+RESULT_FIELDS = (
+    *("upload", "file", "checksum", "word_count", "tuple_types", "words_per_second"),
+    "relations",
+)
 
 
 def split(attempt: Attempt, key: str) -> str:
@@ -140,7 +145,7 @@ def _publish(attempt: Attempt, table: CountTable, counted: Counter[Tuple]) -> No
     table.file, table.checksum = _store(counted, table, str(attempt.job.token))
     table.upload = ""
     with attempt.commit():
-        table.save(force_update=True)
+        table.save(update_fields=RESULT_FIELDS)
         table.shards.all().delete()
 
 

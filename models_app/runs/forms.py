@@ -5,7 +5,7 @@ from django import forms
 from annotate.models import Member
 from models_app.counts.access import count_tables_for
 from models_app.models import Run
-from models_app.runs.starting import LARGEST_SEED
+from nomint.evaluation.experiment import LARGEST_SEED
 
 
 class RunForm(forms.Form):

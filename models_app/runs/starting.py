@@ -14,9 +14,7 @@ from models_app.counts.access import count_tables_for
 from models_app.models import CountTable, Run
 from models_app.runs.gold import missing_gold
 from nomint.errors import InputError
-from nomint.evaluation.experiment import checked_settings
-
-LARGEST_SEED = 2**31 - 1
+from nomint.evaluation.experiment import checked_seed, checked_settings
 
 
 def start_run(
@@ -31,8 +29,6 @@ def start_run(
     """Queues a run on the study's gold, or returns the same run if it is still in the queue."""
     if evaluation not in Run.Evaluation.values:
         raise InputError(f"The evaluation must be one of: {', '.join(Run.Evaluation.values)}")
-    if seed is not None and not 0 <= seed <= LARGEST_SEED:
-        raise InputError(f"The seed must be from 0 to {LARGEST_SEED}")
     if count_table and not count_tables_for(study, user).filter(pk=count_table.pk).exists():
         raise InputError("That count table is not ready, not yours, or for another language")
     if missing := missing_gold(study, evaluation):
@@ -43,7 +39,7 @@ def start_run(
         evaluation=evaluation,
         count_table_id=count_table.pk if count_table else None,
         settings=checked_settings(study.task, settings or {}),
-        seed=study.seed if seed is None else seed,
+        seed=checked_seed(study.seed if seed is None else seed),
     )
 
 

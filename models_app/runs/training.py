@@ -20,6 +20,11 @@ from nomint.report import Curves, Table
 
 PRECISIONS = [thousandths / 1000 for thousandths in range(500, 1000)]
 TABULATED_PRECISIONS = (0.8, 0.9, 0.95, 0.97, 0.99)
+# Only these are saved, since the run that it repeats may have been deleted meanwhile.
+RESULT_FIELDS = (
+    *("finished", "attempt", "lexicons", "gold_checksum", "train_items", "test_items"),
+    *("metrics", "record", "parts"),
+)
 
 
 def train(attempt: Attempt) -> str:
@@ -32,7 +37,7 @@ def train(attempt: Attempt) -> str:
             _compute(run, attempt)
             with attempt.commit():
                 run.finished = timezone.now()
-                run.save(force_update=True)
+                run.save(update_fields=RESULT_FIELDS)
         except BaseException:
             # A signal can arrive just after the commit.
             if not Run.objects.filter(attempt=run.attempt).exists():

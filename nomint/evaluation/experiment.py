@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 BASELINE = "default"
 BEST = "best"
 FOLDS = 5
+LARGEST_SEED = 2**31 - 1
 
 T = TypeVar("T")
 Progress = Callable[[float, str], None]
@@ -116,7 +117,7 @@ def run_experiment(
         task,
         resources or Resources(),
         checked_settings(task, settings or {}),
-        seed,
+        checked_seed(seed),
         list(train),
         list(train_labels),
         list(train if test is None else test),
@@ -157,6 +158,12 @@ def checked_settings(task: Task, given: Mapping[str, float]) -> dict[str, float]
         if settings[name] != value:
             raise InputError(f"{name} must be a whole number")
     return settings
+
+
+def checked_seed(seed: int) -> int:
+    if not 0 <= seed <= LARGEST_SEED:
+        raise InputError(f"The seed must be from 0 to {LARGEST_SEED}")
+    return seed
 
 
 def lemma_groups(examples: Sequence[Example]) -> list[str]:

@@ -28,7 +28,7 @@ def folds(groups: Sequence[str], k: int, seed: int) -> list[int]:
             "cross-validation needs items from at least two groups (documents, compounds or "
             f"lemmas), and these come from {len(sizes)}"
         )
-    filled = [(0, fold) for fold in range(k)]
+    filled = [(0, fold) for fold in range(min(k, len(sizes)))]
     fold_of = {}
     for group in sorted(sizes, key=lambda group: _draw(f"fold:{seed}:{group}")):
         size, fold = filled[0]

@@ -42,6 +42,12 @@ def test_evaluate_scores_every_test_row_with_the_labels_of_the_training_file(tmp
     assert default["paper_labels"] == {"items": 2, "accuracy": 0.5}
 
 
+@pytest.mark.parametrize("seed", [-1, 2**32])
+def test_evaluate_refuses_a_seed_that_the_learners_cannot_take(seed):
+    with pytest.raises(CommandError, match="seed must be from 0"):
+        printed("evaluate", "compounds", "--train", SAMPLE, "--models=ripper", f"--seed={seed}")
+
+
 def test_evaluate_cross_validates_without_a_test_file():
     table = printed("evaluate", "compounds", "--train", SAMPLE, "--models", "backoff")
     assert "Back-off" in table and "Default" in table and "Roget" not in table

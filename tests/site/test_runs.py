@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from annotate.jobs import queue
 from annotate.jobs.running import Attempt, run_queued
-from annotate.models import Item
+from annotate.models import Item, Occurrence
 from models_app.models import Run
 from models_app.runs import training
 from models_app.runs.dashboard import SECTIONS
@@ -128,6 +128,12 @@ def test_the_button_starts_a_run_with_the_chosen_settings(client, run):
     assert run.study.runs.get(number=2).settings == run.settings | {"beta": 2.5}
 
 
+def test_a_repeat_outlasts_the_run_that_it_repeats(run, monkeypatch):
+    again = repeat_run(run, None)
+    monkeypatch.setattr(training, "_compute", lambda *_: Run.objects.filter(pk=run.pk).delete())
+    assert finish(again).repeats_id is None
+
+
 def test_a_run_cancelled_at_the_last_moment_leaves_nothing(run, monkeypatch):
     started = start_run(run.study, None)
 
@@ -161,7 +167,10 @@ def test_the_smallest_study_with_one_training_document_has_every_page(client, db
         for n in range(25)
     ]
     table = "\n".join(["document,side,head,label", *rows])
-    smallest = train(make_study(corpus=make_corpus(table, task_name="denotation")))
+    study = make_study(corpus=make_corpus(table, task_name="denotation"))
+    Occurrence.objects.update(source="Model-labelled")
+    smallest = train(study)
+    assert smallest.record["model_labelled"] == 25
     client.force_login(user_named("owner"))
     for name in [*dict(SECTIONS), "run_sentences", "run_report", "run_predictions"]:
         assert client.get(reverse(name, args=[smallest.study_id, smallest.pk])).status_code == 200
