@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from annotate.access import is_researcher
 from annotate.models import Member, Role
@@ -26,11 +26,9 @@ TABS = [
 
 @register.inclusion_tag("_study_tabs.html")
 def study_tabs(member: Member, current: str) -> dict[str, Any]:
-    tabs = []
-    for name, title, role in TABS:
-        try:
-            if member.role >= role:
-                tabs.append((name, title, reverse(name, args=[member.study_id])))
-        except NoReverseMatch:
-            continue
+    tabs = [
+        (name, title, reverse(name, args=[member.study_id]))
+        for name, title, role in TABS
+        if member.role >= role
+    ]
     return {"study": member.study, "tabs": tabs, "current": current}

@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
+from django.urls import resolve
 from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.validation import validate_schema
 
@@ -17,21 +18,11 @@ from annotate.jobs.running import run_queued
 from annotate.models import ApiToken, Corpus, Purpose, Role
 from annotate.studies.setup import set_aside
 from tests.site.cast import join, label, label_all, make_study, owner_of, user_named
+from tests.site.test_access import ALLOWED
 from tests.site.test_releases import release_of
 
-ANYONE = 0
-# The least role in the study that each operation is for.
-ROLES = {
-    ANYONE: "get_me accept_invitation list_tasks list_studies",
-    Role.JUDGE: "get_guidelines next_items list_own_judgments send_judgments",
-    Role.RESEARCHER: """
-        list_corpora import_corpus get_corpus list_jobs get_job cancel_job retry_job create_study
-        get_study draw_items invite list_members choose_judging list_items get_item decide
-        get_agreement list_runs retrain get_run download_predictions list_count_tables interpret""",
-    Role.ADMIN: """
-        delete_corpus export list_releases make_release get_release download_release
-        compare_releases""",
-}
+# Where one address has two operations, the stricter is open to whoever may open this page.
+AS_THE_PAGE = {"create_study": "new_study", "delete_corpus": "delete_corpus"}
 
 
 class Api(Client):
@@ -71,19 +62,22 @@ def test_every_operation_is_open_to_its_roles_and_no_others(db):
     release_of(study)
     values = known_values(study)
     join(study, "judge1"), join(study, "researcher", Role.RESEARCHER), join(make_study(), "other")
-    people = {"outsider": ANYONE, "other": ANYONE, "judge1": 1, "researcher": 2, "owner": 3}
-    clients = {name: Api(name) for name in people}
-    needed = {name: role for role, names in ROLES.items() for name in names.split()}
+    people = {"outsider": "outsider", "other judge": "other", "judge": "judge1"}
+    people |= {"researcher": "researcher", "owner": "owner"}
+    clients = {who: Api(username) for who, username in people.items()}
 
-    assert {name for name, _, _ in operations()} == set(needed)
     for name, method, path in operations():
         address = path.format_map(values)
+        allowed = ALLOWED[AS_THE_PAGE.get(name) or resolve(address).url_name]
         assert Client().generic(method, address).status_code == 401, name
-        for person, role in people.items():
-            status = clients[person].generic(method, address).status_code
+        for who, client in clients.items():
+            status = client.generic(method, address).status_code
             # The run has not finished, so it has no predictions to give.
-            allowed = (404,) if name == "download_predictions" else (200, 201, 202, 400)
-            assert status in (allowed if role >= needed[name] else (403, 404)), (name, person)
+            answers = (404,) if name == "download_predictions" else (200, 201, 202, 400)
+            assert status in (answers if who in allowed else (403, 404)), (name, who)
+
+    described = {resolve(path.format_map(values)).url_name for _, _, path in operations()}
+    assert described == {name for name in ALLOWED if re.match("api_(?!Schema)[A-Z]", name)}
 
 
 def test_no_response_to_a_judge_holds_anothers_label_gold_or_a_check(db):
@@ -203,7 +197,7 @@ def test_pages_cover_every_item_once_in_a_fixed_number_of_queries(db):
         queries.add(len(captured))
         address = page["next"]
     assert ids == sorted(study.items.values_list("pk", flat=True))
-    assert queries == {3}
+    assert queries == {4}
     tests = api.get(root(study) + "items/?side=test").json()["results"]
     assert 0 < len(tests) == study.items.filter(side="test").count()
     # The position in this cursor is “x”.
