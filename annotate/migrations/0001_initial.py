@@ -217,6 +217,7 @@ class Migration(migrations.Migration):
                 ('handed_count', models.PositiveIntegerField(default=0)),
                 ('label_count', models.PositiveIntegerField(default=0)),
                 ('skip_count', models.PositiveIntegerField(default=0)),
+                ('repeat_count', models.PositiveIntegerField(default=0)),
                 ('active_at', models.DateTimeField(blank=True, null=True)),
                 ('joined', models.DateTimeField(auto_now_add=True)),
                 ('study', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='members', to='annotate.study')),
