@@ -84,7 +84,7 @@ function answer(choice) {
     milliseconds: Math.round(performance.now() - shownAt),
     unsure: isPressed("unsure"),
     comment: $("comment").value.toWellFormed(),
-    verb: $("verb").value.toWellFormed(),
+    verb: $("verb").value === item.verb ? "" : $("verb").value.toWellFormed(),
     ...choice,
   };
   const key = outbox.add(given);

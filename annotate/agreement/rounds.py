@@ -7,10 +7,10 @@ from collections.abc import Mapping
 
 from django.db.models import Count, Q, QuerySet
 
-from annotate.models import Judgment, Purpose, Round, Study
+from annotate.models import Judgment, Round, Study
 
 # An item that an adjudicator took out still counts: dropping hard items would raise K.
-IS_INDEPENDENT = Q(in_agreement=True, item__purpose=Purpose.REGULAR)
+IS_INDEPENDENT = Q(in_agreement=True)
 COUNTS_IN_K = IS_INDEPENDENT & Q(item__is_random=True)
 
 

@@ -87,7 +87,8 @@ def _progress(study: Study, member: Member, queue: list[int]) -> dict[str, Any]:
         done = practice_score(member)[1]
         return {"state": "practice", "done": done, "left": study.practice_count - done}
     # An upper bound: other judges may get to some of them first.
-    unanswered = study.item_count + study.check_count - member.label_count - member.skip_count
+    answered = member.label_count + member.skip_count - member.repeat_count
+    unanswered = study.item_count + study.check_count - answered
     left = max(len(queue), min(unanswered, study.slot_count - study.vote_count)) if queue else 0
     return {"state": _state(study, member, queue), "done": member.label_count, "left": left}
 

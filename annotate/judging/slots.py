@@ -18,13 +18,7 @@ FEWEST_SHARED_SLOTS = 2
 
 def refit(item: Item, judgments: list[Judgment], study: Study, holds: int | None = None) -> None:
     """Bring the item's slots and gold into line with its judgments and the study's settings."""
-    answered = [
-        judgment.member_id
-        for judgment in judgments
-        if judgment.is_current
-        and judgment.round_id == item.round_id
-        and judgment.action != Action.UNDO
-    ]
+    answered = who_answered(item, judgments)
     votes = len(counted_votes(item, judgments))
     item.slots = max(votes, _slots_wanted(item, votes, answered, study))
     if item.purpose == Purpose.REGULAR:
@@ -40,6 +34,17 @@ def refit(item: Item, judgments: list[Judgment], study: Study, holds: int | None
     else:
         item.free_slots = 0
     settle(item, judgments, study)
+
+
+def who_answered(item: Item, judgments: list[Judgment]) -> list[int]:
+    """The members who have labelled or skipped it in its present round."""
+    return [
+        judgment.member_id
+        for judgment in judgments
+        if judgment.is_current
+        and judgment.round_id == item.round_id
+        and judgment.action != Action.UNDO
+    ]
 
 
 def _slots_wanted(item: Item, votes: int, answered: list[int], study: Study) -> int:

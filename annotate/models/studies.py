@@ -93,6 +93,8 @@ class Member(models.Model):
     handed_count = models.PositiveIntegerField(default=0)
     label_count = models.PositiveIntegerField(default=0)
     skip_count = models.PositiveIntegerField(default=0)
+    # How many of their labels and skips a later round has asked for again.
+    repeat_count = models.PositiveIntegerField(default=0)
     # Their assignments expire a while after this.
     active_at = models.DateTimeField(null=True, blank=True)
     joined = models.DateTimeField(auto_now_add=True)

@@ -1,12 +1,12 @@
 """Starting a new round: pilot, revise the guidelines, label again."""
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 
 from annotate.bulk import batches
 from annotate.jobs.queue import enqueue
 from annotate.jobs.running import Attempt
-from annotate.judging.slots import refit, with_all_needed
+from annotate.judging.slots import refit, who_answered, with_all_needed
 from annotate.models import Job, Member, Round, Status
 from annotate.studies.setup import REFIT_BATCH, add_round
 from annotate.studies.tally import locked
@@ -47,10 +47,13 @@ def fill_round(attempt: Attempt, round_id: int, again: str) -> str:
     for number, batch in enumerate(batches(ids, REFIT_BATCH)):
         with attempt.commit(), locked(study.pk) as tally:
             for item in with_all_needed(moving.filter(pk__in=batch)):
+                judgments = list(item.judgments.all())
+                asked_again = study.members.filter(pk__in=who_answered(item, judgments))
+                asked_again.update(repeat_count=F("repeat_count") + 1)
                 with tally.changing(item):
                     item.round = new
                     item.version += 1
-                    refit(item, list(item.judgments.all()), tally.study)
+                    refit(item, judgments, tally.study)
             study.members.update(cursor=None)
         attempt.progress(number * REFIT_BATCH / len(ids))
     return study.get_absolute_url()

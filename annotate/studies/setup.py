@@ -99,9 +99,9 @@ def set_aside(member: Member, purpose: Purpose, count: int) -> None:
     with locked(member.study_id) as tally:
         study = tally.study
         pool = study.items.with_gold().filter(side="train", needs_review=False)
-        if purpose == Purpose.CHECK:
-            # A check only tests judges who have not labelled it, so unjudged items come first.
-            pool = pool.filter(votes=0) if pool.filter(votes=0).count() >= count else pool
+        # Unjudged items come first: no judge knows them, and no judge's work stops being gold.
+        if pool.filter(votes=0).count() >= count:
+            pool = pool.filter(votes=0)
         chosen = _spread(list(pool.order_by("pk").values_list("pk", "gold")), count, study.seed)
         if len(chosen) < count:
             raise InputError(

@@ -8,6 +8,7 @@ import pytest
 from django.utils import timezone
 
 from annotate.adjudication.decisions import decide
+from annotate.agreement.figures import study_agreement
 from annotate.jobs.running import run_queued
 from annotate.judging.exchange import exchange
 from annotate.models import Assignment, Item, Judgment, Member, Purpose, Role
@@ -220,6 +221,27 @@ def test_practice_comes_first_with_feedback_and_a_pass_mark(name, state):
     assert sync(judge)["state"] == state
     assert not Judgment.objects.filter(item__in=reply["queue"], in_agreement=True).exists()
     assert study.items.with_gold().count() == 9
+
+
+def test_a_repeated_round_counts_towards_what_is_left():
+    study = make_study(40, judges_per_item=1)
+    [judge] = judges(study, 1)
+    label_all(judge)
+    start_round(owner_of(study), "", "all")
+    run_queued()
+    assert sync(judge)["left"] == 40
+
+
+def test_setting_agreed_items_aside_does_not_move_k():
+    study = make_study(12)
+    first, second = judges(study, 2)
+    label_all(first, lambda item: "OBJ" if item % 2 else "SUBJ")
+    label_all(second, lambda item: "OBJ" if item % 2 or item % 3 == 0 else "SUBJ")
+    study.refresh_from_db()
+    before = study_agreement(study).latest.kappa
+    set_aside(owner_of(study), Purpose.PRACTICE, 3)
+    study.refresh_from_db()
+    assert study_agreement(study).latest.kappa == before
 
 
 def test_a_researcher_can_let_in_a_judge_who_failed():
