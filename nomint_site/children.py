@@ -1,5 +1,6 @@
 """The processes that `nomint serve` starts: kept alive while it lives, and no longer."""
 
+import atexit
 import logging
 import multiprocessing
 import os
@@ -49,6 +50,8 @@ def web_application() -> Any:
     application = get_wsgi_application()
     # Now, so that no judge's request waits for the views to be imported.
     import_module(settings.ROOT_URLCONF)
+    # Granian's threads can abort the process, noisily, if Python shuts down beneath them.
+    atexit.register(os._exit, 0)
     return application
 
 

@@ -1,4 +1,4 @@
-"""Static files, and the limits on what a request may bring."""
+"""The limits on what a request may bring."""
 
 from collections.abc import Callable
 
@@ -6,21 +6,12 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
-from whitenoise.middleware import WhiteNoiseMiddleware
 
 from annotate.api.tokens import token_in
 from annotate.storage import DISK_FULL, has_room_for, local_copies
 from nomint_site.error_pages import refusal
 
 View = Callable[[HttpRequest], HttpResponse]
-
-
-class StaticFiles(WhiteNoiseMiddleware):
-    """Serves files from where they are installed, but prefers the copies that were compressed."""
-
-    def add_files_from_finders(self) -> None:
-        super().add_files_from_finders()
-        self.add_files(self.static_root, prefix=self.static_prefix)
 
 
 def uploads(view: View) -> View:

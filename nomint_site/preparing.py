@@ -53,7 +53,11 @@ def queue_samples() -> None:
 
 
 def compress_static_files() -> None:
-    call_command("collectstatic", interactive=False, clear=True, verbosity=0)
+    # django-htmx brings a megabyte of builds that no page loads.
+    unused = ["htmax-*", "htmx-4*", "htmx-2.js", "ext"]
+    call_command(
+        "collectstatic", interactive=False, clear=True, ignore_patterns=unused, verbosity=0
+    )
 
 
 def sweep() -> None:

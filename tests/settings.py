@@ -26,6 +26,7 @@ else:
     # The very file that `nomint serve` opens, so that a test and a live site share their data.
     DATABASES["default"]["TEST"] = {"NAME": str(DATABASES["default"]["NAME"])}
 
+WHITENOISE_USE_FINDERS = True
 PASSWORD_HASHERS = [
     "tests.hashers.QuickHasher",
 ]
