@@ -9,22 +9,26 @@ from numpy.typing import NDArray
 POOL = 10_000
 """How many examples the model chooses among: the first ones of a random order."""
 
-# Chosen on seeds from 101 up, which benchmarks/active_learning.py does not report.
-TILT = 0.5
-SMALLEST_SHARE = 0.002
+# The strategy was chosen on seeds from 101 up, which benchmarks/active_learning.py does not report.
 REPEAT_DISCOUNT = 0.85
 
 
 def most_useful_first(probabilities: NDArray[np.float64], lemmas: Sequence[str]) -> list[int]:
-    """Row numbers, from the example that the model is least sure of.
+    """Row numbers. Every label but the commonest takes turns to pick the example it is torn over.
 
-    Rare labels are first made likelier. Otherwise a model that has seen few of one is never torn
-    over it, and never finds more. Each earlier example of a lemma makes the next worth less.
+    On one ranking for all, a label that the model has hardly seen would never get an example.
     """
-    tilted = probabilities / (probabilities.mean(axis=0) + SMALLEST_SHARE) ** TILT
-    worth = 1 - tilted.max(axis=1) / tilted.sum(axis=1)
+    rarest_first = probabilities.mean(axis=0).argsort(kind="stable")
+    chances = probabilities.T[rarest_first[: max(1, len(rarest_first) - 1)]]
+    wishes = [_varied(chance * (1 - chance), lemmas) for chance in chances]
+    return list(dict.fromkeys(np.column_stack(wishes).ravel().tolist()))
+
+
+def _varied(worth: NDArray[np.float64], lemmas: Sequence[str]) -> NDArray[np.intp]:
+    """Rows by falling worth, where each earlier example of a lemma makes the next worth less."""
+    discounted = worth.copy()
     earlier: Counter[str] = Counter()
     for at in np.argsort(-worth, kind="stable"):
-        worth[at] *= REPEAT_DISCOUNT ** earlier[lemmas[at]]
+        discounted[at] *= REPEAT_DISCOUNT ** earlier[lemmas[at]]
         earlier[lemmas[at]] += 1
-    return np.argsort(-worth, kind="stable").tolist()
+    return np.argsort(-discounted, kind="stable")

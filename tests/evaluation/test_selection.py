@@ -13,10 +13,10 @@ def test_the_least_sure_come_first():
     assert most_useful_first(two_way(0.99, 0.5, 0.1, 0.4), list("abcd")) == [1, 3, 2, 0]
 
 
-def test_a_fair_chance_of_a_rare_label_beats_a_toss_up_between_common_ones():
-    sure = [[0.99, 0.009, 0.001], [0.009, 0.99, 0.001]] * 50
-    probabilities = np.array([[0.5, 0.499, 0.001], [0.75, 0.18, 0.07], *sure])
-    assert most_useful_first(probabilities, list(map(str, range(102))))[:2] == [1, 0]
+def test_a_rare_label_gets_its_turn_however_unlikely_it_looks():
+    toss_ups = [[0.55, 0.449, 0.001]] * 20
+    probabilities = np.array([*toss_ups, [0.97, 0.01, 0.02], [0.98, 0.01, 0.01]])
+    assert most_useful_first(probabilities, list(map(str, range(22))))[:4] == [20, 0, 21, 1]
 
 
 def test_one_lemma_cannot_fill_the_front():
