@@ -22,8 +22,8 @@ class Argument(Expression):
         super().__init__(BigIntegerField())
         self.place = place
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any]]:
+        return "%s", (self,)
 
 
 def prepared(build: Callable[..., "QuerySet[Any, Row]"]) -> Callable[..., list[Row]]:
@@ -35,7 +35,10 @@ def prepared(build: Callable[..., "QuerySet[Any, Row]"]) -> Callable[..., list[R
         compiler: Any = build(*arguments).query.get_compiler(DEFAULT_DB_ALIAS)
         sql, parameters = compiler.as_sql()
         converters = compiler.get_converters([column for column, *_ in compiler.select])
-        related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+        # The stubs describe a later Django, in which this takes a fourth argument.
+        related = get_related_populators(  # type: ignore[call-arg]
+            compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS
+        )
         return compiler, sql, parameters, converters, related
 
     def run(*ids: int) -> list[Row]:

@@ -29,7 +29,7 @@ def ratios(names: set[str], data: Path) -> dict[str, float]:
     if names & NEED_DATA and not data.exists():
         print(f"Leaving out {', '.join(sorted(names & NEED_DATA))}: there is no folder {data}")
         names = names - NEED_DATA
-    found = {}
+    found: dict[str, float] = {}
     if on_the_site := names & against_peers.UNITS.keys():
         found |= against_peers.ratios(on_the_site)
     if "agreement" in names:

@@ -40,7 +40,7 @@ def page_of(person: Person) -> Iterator[Page]:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
         context = browser.new_context(viewport={"width": 1366, "height": 800})
         for name, value in person.cookies.items():
-            context.add_cookies([{"name": name, "value": value, "url": person.site}])
+            context.add_cookies([{"name": name, "value": value or "", "url": person.site}])
         page = context.new_page()
         # Asked for its tips, Label Studio's server fetches them from the internet.
         devtools = context.new_cdp_session(page)

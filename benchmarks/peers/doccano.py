@@ -107,7 +107,7 @@ class Doccano(Tool):
         return person
 
     def _create_project(self) -> None:
-        settings = {
+        settings: dict[str, Any] = {
             "name": "Benchmark",
             "description": "Benchmark",
             "project_type": "DocumentClassification",

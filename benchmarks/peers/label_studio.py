@@ -49,7 +49,11 @@ class LabelStudio(Tool):
         self.admin = self.new_judge("admin")
 
     def prepare_import(self, count: int, labelled: bool = False) -> Callable[[], None]:
-        settings = {"title": "Benchmark", "label_config": INTERFACE, "maximum_annotations": 3}
+        settings: dict[str, Any] = {
+            "title": "Benchmark",
+            "label_config": INTERFACE,
+            "maximum_annotations": 3,
+        }
         self.project = self.admin.post("/api/projects", json=settings).json()["id"]
         self.api = f"/api/projects/{self.project}"
         self.labelling_page = f"/projects/{self.project}/data?labeling=1"

@@ -124,7 +124,7 @@ class Nomint(Tool):
         def has_moved_on() -> bool:
             page = self.admin.get(job.url)
             if "/retry/" in page.text:
-                raise RuntimeError(f"A job failed:\n{page.text}")
+                raise RuntimeError(f"A job failed:\n{self.log.read_text()[-2000:]}")
             return "/jobs/" not in page.url
 
         wait_until(has_moved_on, 0.1)

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import requests
 
@@ -77,7 +78,7 @@ class Potato(Tool):
 
     def label(self, judge: Person, label: str) -> None:
         item = {"instance_id": judge.on_screen}
-        answer = {
+        answer: dict[str, Any] = {
             "annotations": {f"relation:{label}": label},
             "span_annotations": [],
             "client_timestamp": datetime.now(UTC).isoformat(),

@@ -31,7 +31,8 @@ class Person(requests.Session):
     def request(self, method: Any, url: Any, *args: Any, **options: Any) -> requests.Response:
         self.headers["X-CSRFToken"] = self.cookies.get("csrftoken") or ""
         address = url if url.startswith(self.site) else self.site + url
-        response = super().request(method, address, *args, timeout=LONGEST_SECONDS, **options)
+        options["timeout"] = LONGEST_SECONDS
+        response = super().request(method, address, *args, **options)
         response.raise_for_status()
         return response
 

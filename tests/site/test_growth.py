@@ -1,0 +1,157 @@
+"""No page, and no saved label, works harder on a large study than on a small one.
+
+Work is counted in queries and in steps of SQLite's virtual machine, which do not vary as times do.
+"""
+
+from contextlib import contextmanager
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from annotate.judging.slots import refit_all, with_all_needed
+from annotate.models import Study
+from annotate.studies.people import choose_judging
+from annotate.studies.tally import locked
+from benchmarks.seeding import label_in_bulk
+from tests.site.cast import join, label, make_study, owner_of, sync
+
+pytestmark = pytest.mark.django_db
+
+SMALL, LARGE = 600, 6000
+# Each page, with the most queries that it may make.
+RESEARCHERS_PAGES = {
+    "/": 6,
+    "/corpora/": 5,
+    "/corpora/{corpus}/": 7,
+    "/studies/new/": 5,
+    "{study}": 8,
+    "{study}items/": 8,
+    "{study}items/?show=open": 7,
+    "{study}items/?show=agreed": 8,
+    "{study}items/?show=disputed": 8,
+    "{study}items/?show=decided": 7,
+    "{study}items/?show=excluded": 7,
+    "{study}items/?show=waiting+for+adjudication": 8,
+    "{study}items/?show=practice": 7,
+    "{study}items/?show=check": 7,
+    "{study}items/?show=test": 8,
+    "{study}items/{item}/": 19,
+    "{study}items/add/": 5,
+    "{study}members/": 7,
+    "{study}settings/": 6,
+    "{study}guidelines/edit/": 5,
+    "{study}agreement/": 8,
+    "{study}agreement/{pair}/": 8,
+    "{study}agreement/{pair}/?disagreements": 16,
+    "{study}adjudicate/": 25,
+    "{study}runs/": 14,
+    "{study}assist/": 10,
+    "{study}releases/": 10,
+    "/api{study}items/?status=open&limit=5": 6,
+    "/api{study}items/?needs_review=true&limit=5": 7,
+    "/api{study}items/?purpose=check": 6,
+    "/api{study}members/": 4,
+}
+JUDGES_PAGES = {
+    "/": 6,
+    "{study}label/": 4,
+    "{study}guidelines/": 5,
+    "{study}label/mine/": 5,
+    "{study}label/mine/?show=unsure": 5,
+    "{study}label/mine/?show=skipped": 5,
+    "/api{study}judgments/": 4,
+}
+
+
+def study_of(size, finished):
+    study = make_study(size, judges_per_item=3)
+    for number in range(3):
+        join(study, f"judge{number}")
+    with connection.cursor() as cursor:
+        label_in_bulk(cursor, study.pk, finished)
+    return Study.objects.get(pk=study.pk)
+
+
+@contextmanager
+def counting():
+    work = {"steps": 0}
+
+    def step():
+        work["steps"] += 100
+
+    on_sqlite = connection.vendor == "sqlite"
+    with CaptureQueriesContext(connection) as queries:
+        if on_sqlite:
+            connection.connection.set_progress_handler(step, 100)
+        yield work
+        if on_sqlite:
+            connection.connection.set_progress_handler(None, 0)
+    work["queries"] = len(queries)
+
+
+def work_of_pages(client, member, pages):
+    study = member.study
+    first, second = study.members.filter(user__username__startswith="judge")[:2]
+    parts = {
+        "study": study.get_absolute_url(),
+        "corpus": study.corpora().get().pk,
+        "item": study.items.order_by("position").first().pk,
+        "pair": f"{study.current_round().pk}/{first.pk}/{second.pk}",
+    }
+    client.force_login(member.user)
+    found = {}
+    for page in (page for page in pages if study.vote_count or "{pair}" not in page):
+        # The first visit may store figures, or note what was seen.
+        client.get(page.format(**parts), follow=True)
+        with counting() as found[page]:
+            assert client.get(page.format(**parts), follow=True).status_code == 200, page
+    return found
+
+
+def has_grown(small, large):
+    """A list that did not fill its page in the small study may fill it in the large one."""
+    return large["queries"] > small["queries"] or large["steps"] > 1.5 * small["steps"] + 6000
+
+
+def work_by_role(client, study):
+    owner = owner_of(study)
+    work = {"researcher": work_of_pages(client, owner, RESEARCHERS_PAGES)}
+    choose_judging(owner, True)
+    work["researcher who judges"] = work_of_pages(client, owner, RESEARCHERS_PAGES)
+    work["judge"] = work_of_pages(client, study.members.get(user__username="judge0"), JUDGES_PAGES)
+    return {(role, page): counts for role, pages in work.items() for page, counts in pages.items()}
+
+
+@pytest.mark.parametrize("finished", [0, SMALL - 6, LARGE - 60], ids=["new", "begun", "99% done"])
+def test_no_page_grows_with_the_study(client, finished, monkeypatch):
+    monkeypatch.setattr("annotate.agreement.views.FEW_ANSWERS", SMALL)
+    small = work_by_role(client, study_of(SMALL, min(finished, SMALL - 6)))
+    large = work_by_role(client, study_of(LARGE, finished))
+    assert [key for key in small if has_grown(small[key], large[key])] == []
+    for (role, page), work in large.items():
+        most = (JUDGES_PAGES if role == "judge" else RESEARCHERS_PAGES)[page]
+        assert work["queries"] <= most, (role, page)
+
+
+def test_saving_labels_takes_no_more_work_in_a_large_study_that_is_nearly_finished():
+    work = []
+    for study in (study_of(SMALL, 0), study_of(LARGE, LARGE - 60)):
+        judge = join(study, "latecomer")
+        with counting() as counted:
+            queue = sync(judge)["queue"]
+            for _ in range(20):
+                queue = label(judge, queue[0], "OBJ")["queue"]
+        work.append(counted)
+    assert not has_grown(*work), work
+
+
+def test_labelling_in_bulk_leaves_a_study_as_its_judges_would():
+    study = study_of(60, 30)
+    before = list(study.items.order_by("pk").values())
+    with locked(study.pk) as tally:
+        refit_all(tally, with_all_needed(study.items.all()))
+    assert list(study.items.order_by("pk").values()) == before
+    assert study.gold_count == study.items.with_gold().count() == 27
+    assert study.review_count == study.items.filter(needs_review=True).count() == 3
+    assert study.vote_count == study.current_round().judgments.count() == 90
