@@ -58,7 +58,8 @@ def _accepts_connections(address: str, port: int) -> bool:
 
 
 def default_processes() -> int:
-    return min(os.cpu_count() or 1, 4)
+    """Labels in one study are saved one at a time, so more processes help only the other pages."""
+    return min(max((os.cpu_count() or 1) // 2, 1), 4)
 
 
 def serve(

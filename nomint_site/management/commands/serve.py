@@ -16,7 +16,7 @@ class Command(SiteCommand):
             help="let other machines connect, on every address unless --host names one",
         )
         parser.add_argument(
-            "--processes", type=int, help="web processes (default: one per core, up to 4)"
+            "--processes", type=int, help="web processes (default: one per two cores, up to 4)"
         )
         parser.add_argument(
             "--no-workers", action="store_true", help="leave jobs to `nomint worker`"
