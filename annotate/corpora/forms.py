@@ -14,7 +14,7 @@ class FilesField(forms.Field):
 
 
 class UploadForm(forms.Form):
-    files = FilesField(
+    files = FilesField(  # type: ignore[assignment]  # a field, which leaves `self.files` alone
         required=False,
         help_text="For AnCora, choose the treebank and its two lexicons together.",
     )

@@ -33,7 +33,7 @@ class Release(models.Model):
     def __str__(self) -> str:
         return f"Release {self.number}"
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         super().save(**{**options, "force_insert": True})
 
     def get_absolute_url(self) -> str:
