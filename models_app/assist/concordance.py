@@ -1,17 +1,18 @@
 """The pages of an annotated corpus: its sentences, its lemmas and its export."""
 
-import tempfile
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
 from django.db.models import Count, QuerySet
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotate.access import require_member
 from annotate.bulk import in_pages
+from annotate.downloads import download
 from annotate.feedback import errors_as_messages
 from annotate.models import Member, Role
 from annotate.paging import PAGE_SIZE, Page, number_in, page_of
@@ -72,14 +73,10 @@ def export(
     if format not in WRITERS or not form.is_valid():
         raise Http404
     refuse_if_owing(member, annotation.corpus)
-    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    rows = _export_rows(member, annotation, form.matches(annotation.predictions.all()))
     with errors_as_messages(request):
-        rows = _export_rows(member, annotation, form.matches(annotation.predictions.all()))
-        write_table(EXPORT_COLUMNS, rows, format, file)
-        file.seek(0)
         name = f"{MODEL_LABELLED}-run-{annotation.run_number}.{format}"
-        return FileResponse(file, as_attachment=True, filename=name)
-    file.close()
+        return download(name, partial(write_table, EXPORT_COLUMNS, rows, format))
     return redirect(annotation)
 
 

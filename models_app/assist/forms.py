@@ -54,7 +54,7 @@ class ChoicesForm(forms.Form):
 
 
 class AnnotateForm(forms.Form):
-    corpus = forms.ModelChoiceField(None, empty_label=None)
+    corpus = forms.ModelChoiceField(Corpus.objects.none(), empty_label=None)
     precision = forms.FloatField(
         label="Precision you need, %",
         min_value=50,

@@ -10,6 +10,7 @@ import numpy as np
 from django.db import connection
 from django.db.models import F, Q
 from django.urls import reverse
+from numpy.typing import NDArray
 
 from annotate.bulk import batches
 from annotate.jobs.running import Attempt
@@ -56,7 +57,8 @@ def _ranked(attempt: Attempt, run: Run) -> list[int]:
     if not pool:
         return []
     model = _model_of(run)
-    lemmas, rows = {}, {}
+    lemmas = {}
+    rows: dict[int, NDArray[np.float64]] = {}
     for batch in batches(pool, BATCH_SIZE):
         attempt.progress(len(rows) / len(pool), f"Weighing {len(pool):,} items")
         items, examples = zip(*Item.objects.filter(pk__in=batch).with_examples(), strict=True)

@@ -37,8 +37,9 @@ def readings_by_lemma(task: Task, predictions: QuerySet[Prediction]) -> dict[str
     for name in task.label_names:
         columns[f"count_{name}"] = Count("label", filter=Q(label=name))
         columns[f"mean_{name}"] = Avg(Cast(KT(f"probabilities__{name}"), FloatField()), default=0)
+    rows: Any = predictions.values("lemma").annotate(**columns)
     found = {}
-    for row in predictions.values("lemma").annotate(**columns):
+    for row in rows:
         is_enough = row["total"] >= FEWEST_TO_ESTIMATE
         readings = [
             Reading(name, row[f"count_{name}"], row[f"mean_{name}"] if is_enough else None)
