@@ -19,7 +19,7 @@ from annotate.paging import PAGE_SIZE, Page, number_in, page_of
 from models_app.assist.annotating import start_deletion
 from models_app.assist.forms import OfferForm, SearchForm
 from models_app.assist.offering import start_offer
-from models_app.assist.readings import counted, readings_by_lemma
+from models_app.assist.readings import FEWEST_TO_ESTIMATE, counted, readings_by_lemma
 from models_app.assist.sight import note_seen, owes_items_of, refuse_if_owing, visible_predictions
 from models_app.models import Annotation, Prediction
 from nomint.errors import InputError
@@ -60,6 +60,10 @@ def lemmas(request: HttpRequest, study_id: int, annotation_id: int) -> HttpRespo
     shown = dict(totals[after : end + 1])
     readings = readings_by_lemma(member.study.task, predictions.filter(lemma__in=shown))
     rows = [(lemma, total, readings[lemma]) for lemma, total in shown.items()]
+    # The counts of so few give each one's label away.
+    rare = [lemma for lemma, total, _ in rows[:PAGE_SIZE] if total < FEWEST_TO_ESTIMATE]
+    told = predictions.filter(lemma__in=rare).exclude(label="")
+    note_seen(member, list(told.values_list("occurrence", flat=True)))
     page = Page(rows[:PAGE_SIZE], after, end if len(rows) > PAGE_SIZE else None)
     return _page(request, member, annotation, "lemmas", page=page)
 

@@ -16,7 +16,7 @@ from annotate.studies.drawing import start_draw
 from models_app.assist import annotating
 from models_app.assist.annotating import start_annotation
 from models_app.assist.offering import start_offer
-from models_app.models import Annotation, Prediction
+from models_app.models import Annotation, Glimpse, Prediction
 from models_app.runs.stored_models import load_model
 from nomint.errors import InputError
 from nomint.evaluation.splits import side_of
@@ -264,6 +264,14 @@ def test_whoever_saw_a_label_is_not_handed_that_candidate(client, study, annotat
     handed = study.items.filter(pk__in=label_all(owner)).values_list("occurrence", flat=True)
     abstained = annotation.predictions.filter(label="").values_list("occurrence", flat=True)
     assert set(handed) == set(abstained)
+
+
+def test_the_counts_of_a_rare_lemma_count_as_seen(client, study, annotation):
+    few = annotated(study, unlabelled_corpus("few.csv", ["army", "oil"]))
+    client.get(url(annotation, "annotation_lemmas"))
+    assert not Glimpse.objects.exists()
+    client.get(url(few, "annotation_lemmas"))
+    assert Glimpse.objects.count() == few.answered > 0
 
 
 def test_judges_and_outsiders_reach_none_of_it(client, study, annotation):
