@@ -3,6 +3,7 @@
 import gzip
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
+from itertools import chain
 from pathlib import Path
 
 from nomint.compounds.derivation import possible_verbs
@@ -48,7 +49,7 @@ class Lexicon:
         return self.lemma(word) != word.lower()
 
     def _verb_or_none(self, noun: str) -> str | None:
-        for spelling in (noun, *possible_american_spellings(noun)):
+        for spelling in chain([noun], possible_american_spellings(noun)):
             if spelling in self.verbs:
                 return self.verbs[spelling]
         coined = possible_verbs(noun, PRODUCTIVE_SUFFIXES)

@@ -108,7 +108,7 @@ def test_the_default_model_follows_the_guidelines():
     expected = {
         "car lover": "OBJ",
         "sewage removal": "OBJ",
-        "infant behaviour": "SUBJ",
+        "child behaviour": "SUBJ",
         "wage rise": "SUBJ",
         "autumn meeting": "OTHER",
     }
