@@ -19,6 +19,7 @@ from django.views.decorators.cache import never_cache
 
 from annotate.access import user_of
 from annotate.accounts import links, people
+from annotate.accounts.backend import BACKEND
 from annotate.accounts.forms import ChangePasswordForm, NewAccountForm, SetPasswordForm
 from annotate.accounts.throttling import forget_failed_logins
 from annotate.paging import page_of
@@ -68,7 +69,7 @@ def follow_link(request: HttpRequest, token: str) -> HttpResponse:
             person.is_superuser = True
             person.save()
         forget_failed_logins(person)
-    login(request, person, backend="django.contrib.auth.backends.ModelBackend")
+    login(request, person, backend=BACKEND)
     return redirect("/")
 
 

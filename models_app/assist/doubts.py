@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from numpy.typing import NDArray
 
 from annotate.access import require_member
+from annotate.bulk import id_list
 from annotate.models import GoldBasis, Role
 from models_app.assist.choices import latest_run
 from models_app.runs.predictions import UNPREDICTED, Predictions
@@ -29,6 +30,7 @@ def doubts(request: HttpRequest, study_id: int) -> HttpResponse:
 def doubted_rows(predictions: Predictions) -> NDArray[np.intp]:
     """The training side, but for labels that have changed since or that an adjudicator made."""
     items = predictions.run.study.items.filter(side="train").with_gold()
+    items = items.filter(pk__in=id_list(predictions.item_ids.tolist()))
     gold = dict(items.exclude(gold_basis=GoldBasis.ADJUDICATED).values_list("pk", "gold"))
     stands = [
         gold.get(item) == predictions.labels[label]
