@@ -47,7 +47,7 @@ def test_votes_join_the_studys_items_and_are_nobodys_work(client):
     page = imported(client, study, WIDE)
     assert page.context["kappa"].value == 0
     assert page.context["figures"]["coefficients"]["cohen"]["value"] == pytest.approx(0.2)
-    assert "made by: a spreadsheet" in page.text
+    assert "source: a spreadsheet" in page.text
     study.refresh_from_db()
     assert (study.item_count, study.vote_count, study.gold_count) == (4, 0, 0)
     assert not namesake.judgments.exists()

@@ -165,7 +165,7 @@ def test_a_ceiling_from_imported_votes_waits_for_them_all_and_names_their_source
     half_stored.delete()
     run.record["agreement"] = judges_agreement(run.study)
     run.save()
-    assert "imported labels, made by: a spreadsheet" in client.get(url("run", run)).text
+    assert "imported labels, source: a spreadsheet" in client.get(url("run", run)).text
 
 
 def test_a_comparison_lists_what_was_fixed_and_what_broke(client, run):
