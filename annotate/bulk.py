@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from itertools import islice
+from itertools import chain, groupby, islice
 from typing import Any, TypeVar
 
 from django.db import connection, models
 from django.db.models.expressions import RawSQL
 
 BATCH_SIZE = 2000
+# A statement opens every index of its table, which costs as much as adding a row.
+ROWS_A_STATEMENT = 40
 
 T = TypeVar("T")
 Commit = Callable[[], AbstractContextManager[None]]
@@ -35,14 +37,15 @@ def insert_rows(model: type[models.Model], rows: Sequence[dict[str, Any]]) -> No
         for field in model._meta.concrete_fields
         if not field.primary_key and field.attname not in rows[0]
     }
-    names = [*rows[0], *defaults]
     quote = connection.ops.quote_name
+    names = [quote(name) for name in (*rows[0], *defaults)]
+    start = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(names)}) VALUES "
+    marks = f"({', '.join(['%s'] * len(names))})"
+    values = (chain(row.values(), defaults.values()) for row in rows)
     with connection.cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, names))}) "
-            f"VALUES ({', '.join(['%s'] * len(names))})",
-            [(*row.values(), *defaults.values()) for row in rows],
-        )
+        for size, groups in groupby(batches(values, ROWS_A_STATEMENT), len):
+            flat = [list(chain.from_iterable(group)) for group in groups]
+            cursor.executemany(start + ", ".join([marks] * size), flat)
 
 
 def in_pages(rows: "models.QuerySet[Any]", size: int = BATCH_SIZE) -> Iterator[list[Any]]:

@@ -62,7 +62,8 @@ def run_draw(attempt: Attempt, draw_id: int) -> str:
     sides = inherited_sides(draw.study)
     done = 0
     for batch in batches(sample):
-        with attempt.commit(), locked(draw.study_id) as tally:
+        # For a savepoint SQLite would copy every page that the batch changes.
+        with attempt.commit(), locked(draw.study_id, savepoint=False) as tally:
             add_items(tally, batch, draw=draw, shared=shared, sides=sides)
         done += len(batch)
         attempt.progress(done / len(sample), f"{done:,} of {len(sample):,} items")

@@ -57,12 +57,12 @@ def _study_for_update(study_id: int) -> QuerySet[Study]:
 
 
 @contextmanager
-def locked(study_id: int) -> Iterator[Tally]:
+def locked(study_id: int, *, savepoint: bool = True) -> Iterator[Tally]:
     """One transaction, alone with the study. Read the rows that you will change inside it.
 
     A single lock per study rules out deadlocks, and PostgreSQL then behaves as SQLite does.
     """
-    with transaction.atomic():
+    with transaction.atomic(savepoint=savepoint):
         (study,) = _study_for_update(study_id)
         tally = Tally(study)
         yield tally
