@@ -21,7 +21,7 @@ from annotate.corpora.importing import discard, occurrence_row, worth_judging
 from annotate.models import Corpus, Occurrence
 from annotate.storage import local_path
 from nomint.corpus.detection import Format, member_format
-from nomint.corpus.files import NOT_DATA, members
+from nomint.corpus.files import NOT_DATA, Member, members
 from nomint.corpus.formats import ENGLISH_ONLY, detect_format, read_corpus
 from nomint.corpus.text import opening
 from nomint.errors import InputError
@@ -154,8 +154,7 @@ def _use_packed_lexicons(corpus: Corpus, path: Path) -> None:
 def _likely_task(path: Path, found: Format) -> Task:
     """A first guess, which the preview lets the researcher change."""
     if found.kind == "items":
-        columns = next(items_table(member).columns for member in members(path))
-        has_modifier = bool({"modifier", "compound", *SYNONYMS["modifier"]} & set(columns))
+        has_modifier = next(_has_modifiers(member) for member in members(path))
         return next(task for task in TASKS.values() if task.needs_modifier == has_modifier)
     if found.name == "ancora" or found.name in ENGLISH_ONLY:
         language = "es" if found.name == "ancora" else "en"
@@ -163,6 +162,13 @@ def _likely_task(path: Path, found: Format) -> Task:
         text = _opening(path)
         language = max(COMMON_WORDS, key=lambda code: len(re.findall(COMMON_WORDS[code], text)))
     return next(task for task in TASKS.values() if task.language == language)
+
+
+def _has_modifiers(member: Member) -> bool:
+    """The header cannot tell: an export of Spanish items has the column too, left empty."""
+    rows = islice(items_table(member), PREVIEW_ROWS)
+    names = ("modifier", "compound", *SYNONYMS["modifier"])
+    return any(row.get(name, "").strip() for _, row in rows for name in names)
 
 
 def _opening(path: Path) -> str:

@@ -86,6 +86,10 @@ def test_several_files_are_one_corpus_whose_documents_stay_apart(admin):
     assert both.document_count == 2 * single.document_count
 
 
+def test_a_table_whose_modifier_column_is_empty_is_spanish():
+    assert make_corpus("modifier,head,label\n,llegada,event").task_name == "denotation"
+
+
 def test_a_listed_expression_that_the_user_tabled_is_kept():
     corpus = make_corpus("head,sentence\nalza,Los precios van al alza.")
     assert corpus.occurrences.get().marked == "alza"

@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from lxml import html
 
-from annotate.models import Member, Occurrence, PartialImport, Purpose, Role
+from annotate.models import Member, Occurrence, PartialImport, Role
 from annotate.studies.setup import add_round
 from models_app.models import Run
 from models_app.runs.comparing import comparison
@@ -151,7 +151,7 @@ def test_the_ceiling_is_the_judges_agreement(run):
 
 def test_the_ceiling_counts_the_same_votes_as_the_agreement_tab(run):
     add_votes(run.study.current_round(), "SSSOS", "SOOOS")
-    run.study.items.filter(pk=run.study.items.order_by("pk")[4].pk).update(purpose=Purpose.CHECK)
+    run.study.items.filter(pk=run.study.items.order_by("pk")[4].pk).update(is_random=False)
     assert judges_agreement(run.study)["items"] == 4
     add_votes(add_round(run.study, "Imported", "a spreadsheet"), "SO", "SO")
     assert judges_agreement(run.study)["observed"] == 0.5
