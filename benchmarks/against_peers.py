@@ -99,7 +99,7 @@ def measure(kind: type[Tool], names: Collection[str]) -> dict[str, float]:
 
 def ratios(names: Collection[str] = UNITS) -> dict[str, float]:
     """Each against whichever peer did best at it in this run."""
-    ours, peers = measure(Nomint, names), [measure(kind, names) for kind in PEERS]
+    *peers, ours = (measure(kind, names) for kind in (*PEERS, Nomint))
     return {
         name: min(
             ours[name] / peer[name] if name == "crowd" else peer[name] / ours[name]

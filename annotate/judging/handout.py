@@ -7,6 +7,7 @@ from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotate.blindness import answered_by, seen_by
+from annotate.bulk import id_list, insert_rows
 from annotate.judging.slots import release
 from annotate.models import Action, Assignment, Item, Member, Purpose, Study
 from annotate.models.items import ItemQuerySet
@@ -86,7 +87,7 @@ def _take_free(member: Member, wanted: int) -> list[int]:
         row.update(cursor=max(found.values()))
     else:
         row.update(cursor=Item.objects.filter(free).aggregate(last=Max("position"))["last"])
-    Item.objects.filter(pk__in=found).update(free_slots=F("free_slots") - 1)
+    Item.objects.filter(pk__in=id_list(found)).update(free_slots=F("free_slots") - 1)
     return list(found)
 
 
@@ -125,5 +126,5 @@ def _ids(items: ItemQuerySet, most: int) -> list[int]:
 
 
 def _hold(member: Member, item_ids: list[int]) -> list[int]:
-    Assignment.objects.bulk_create(Assignment(item_id=item, member=member) for item in item_ids)
+    insert_rows(Assignment, [{"item_id": item, "member_id": member.pk} for item in item_ids])
     return item_ids
