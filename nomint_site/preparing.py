@@ -1,5 +1,6 @@
 """Bringing the data folder and the database up to date before the site opens."""
 
+import hashlib
 import shutil
 import time
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from pathlib import Path
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.contrib.sessions.backends.db import SessionStore
+from django.contrib.staticfiles.finders import get_finders
 from django.core.management import call_command
 from django.db import connection
 from django.db.backends.base.base import BaseDatabaseWrapper
@@ -53,11 +55,21 @@ def queue_samples() -> None:
 
 
 def compress_static_files() -> None:
+    """Unless they are as they were at the last start."""
+    files = (
+        Path(storage.path(name)) for finder in get_finders() for name, storage in finder.list([])
+    )
+    state = str(sorted(f"{file} {file.stat().st_size} {file.stat().st_mtime_ns}" for file in files))
+    digest = hashlib.sha256(state.encode()).hexdigest()
+    stamp = settings.STATIC_ROOT / f".{digest}"
+    if stamp.exists():
+        return
     # django-htmx brings a megabyte of builds that no page loads.
     unused = ["htmax-*", "htmx-4*", "htmx-2.js", "ext"]
     call_command(
         "collectstatic", interactive=False, clear=True, ignore_patterns=unused, verbosity=0
     )
+    stamp.touch()
 
 
 def sweep() -> None:

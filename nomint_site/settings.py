@@ -1,5 +1,6 @@
 """Settings. docs/deployment.md lists the environment variables that change them."""
 
+import gc
 import os
 from datetime import timedelta
 from pathlib import Path
@@ -11,6 +12,9 @@ import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
 from nomint_site.environment import flag, json_object, secret_key, time_zone, url, whole_number
+
+# By default Python looks for cycles every 700 objects, which takes a tenth of a start or an import.
+gc.set_threshold(100_000)
 
 HOME = Path(os.environ.get("NOMINT_HOME") or platformdirs.user_data_dir("nomint"))
 HOME = HOME.expanduser().resolve()
