@@ -23,6 +23,7 @@ from annotate.storage import local_path
 from nomint.corpus.detection import Format, member_format
 from nomint.corpus.files import NOT_DATA, Member, members
 from nomint.corpus.formats import ENGLISH_ONLY, detect_format, read_corpus
+from nomint.corpus.parser import advice_if_missing
 from nomint.corpus.text import opening
 from nomint.errors import InputError
 from nomint.sources import read_candidates
@@ -42,6 +43,8 @@ class Preview:
     occurrences: list[Occurrence]
     opening: str = ""
     """How raw text begins. Parsing it is left to the worker."""
+    obstacle: str = ""
+    """What must be done before it can be imported."""
 
 
 def stage(
@@ -94,7 +97,7 @@ def preview(corpus: Corpus) -> Preview:
     if corpus.is_table:
         candidates = read_candidates(path, task, corpus.resources())
     elif detect_format(path).kind == "raw":
-        return Preview([], _opening(path)[:800])
+        return Preview([], _opening(path)[:800], advice_if_missing(task.language))
     else:
         sentences = islice(read_corpus(path, task.language), PREVIEW_SENTENCES)
         candidates = task.find_candidates(sentences, corpus.resources())

@@ -2,8 +2,10 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 import sys
+import sysconfig
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.util import find_spec
@@ -24,16 +26,23 @@ UNUSED_COMPONENTS = {"en": ["ner"], "es": []}
 PASSAGE = re.compile(r".{1,3000}$|.{1,3000}[.?!](?=\s)|.{1,3000}(?=\s)|.{3000}")
 
 
+def advice_if_missing(language: str) -> str:
+    """What to run to get the parser model, or nothing if it is installed."""
+    name = PARSER_MODELS[language]
+    if find_spec(name):
+        return ""
+    # In full, because scripts/start does not put the command on the user's PATH.
+    program = shlex.quote(shutil.which("nomint", path=sysconfig.get_path("scripts")) or "nomint")
+    return f"raw text needs the parser model {name}. Run: {program} install_parser {language}"
+
+
 @cache
 def load_parser(language: str) -> "Language":
-    name = PARSER_MODELS[language]
-    if not find_spec(name):
-        raise InputError(
-            f"raw text needs the parser model {name}. Run: nomint install_parser {language}"
-        )
+    if advice := advice_if_missing(language):
+        raise InputError(advice)
     import spacy
 
-    return spacy.load(name, exclude=UNUSED_COMPONENTS[language])
+    return spacy.load(PARSER_MODELS[language], exclude=UNUSED_COMPONENTS[language])
 
 
 def install_parser(language: str) -> None:

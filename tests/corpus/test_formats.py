@@ -127,7 +127,7 @@ def test_a_failed_conversion_leaves_the_earlier_output(tmp_path):
 
 def test_a_missing_parser_says_what_to_run(tmp_path, monkeypatch):
     monkeypatch.setitem(parser.PARSER_MODELS, "xx", "xx_absent_model")
-    with pytest.raises(InputError, match="Run: nomint install_parser xx"):
+    with pytest.raises(InputError, match=r"Run: .*nomint'? install_parser xx"):
         list(read_corpus(save(tmp_path, "a.txt", "Some text."), "xx"))
 
     offline = save(tmp_path, "python", "#!/bin/sh\necho no connection >&2\nexit 1\n")

@@ -15,8 +15,9 @@ from annotate.jobs.running import Attempt, run_queued
 from annotate.models import Corpus, CorpusSentence, Job, Occurrence, Study
 from annotate.studies.drawing import run_draw, start_draw
 from annotate.studies.setup import create_study
+from nomint.corpus.parser import PARSER_MODELS
 from nomint.tasks import TASKS
-from tests.outside import shared_data
+from tests.outside import parser_model, shared_data
 from tests.site.cast import compounds_table, join, make_corpus, make_study, owner_of, sync
 
 pytestmark = pytest.mark.django_db
@@ -71,6 +72,17 @@ def test_a_file_that_goes_bad_late_fails_its_job_and_leaves_nothing(admin):
     assert not Corpus.objects.exists()
     assert not Occurrence.objects.exists()
     assert stored_files() == before
+
+
+def test_raw_text_waits_in_the_preview_until_its_parser_is_installed(admin, monkeypatch):
+    with monkeypatch.context() as without:
+        without.setitem(PARSER_MODELS, "en", "no_such_model")
+        page = upload(admin, news_txt=b"The waste collection was late again.").text
+    assert "install_parser en" in page
+    assert ">Import</button>" not in page
+    parser_model("en")
+    assert confirm(admin).state == "done"
+    assert Occurrence.objects.get().marked == "waste collection"
 
 
 @pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
