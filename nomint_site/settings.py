@@ -181,6 +181,8 @@ AXES_VERBOSE = False
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("es", "Español")]
+# Where makemessages puts the text that it finds outside any app, as in templates/.
+LOCALE_PATHS = [_PACKAGE.parent / "annotate" / "locale"]
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 TIME_ZONE = time_zone("NOMINT_TIME_ZONE")
 
