@@ -26,6 +26,7 @@ from nomint.corpus.formats import ENGLISH_ONLY, detect_format, read_corpus
 from nomint.corpus.parser import advice_if_missing
 from nomint.corpus.text import opening
 from nomint.errors import InputError
+from nomint.interpret import LANGUAGES
 from nomint.sources import read_candidates
 from nomint.tables.items import SYNONYMS, items_table
 from nomint.task import Task
@@ -164,7 +165,7 @@ def _likely_task(path: Path, found: Format) -> Task:
     else:
         text = _opening(path)
         language = max(COMMON_WORDS, key=lambda code: len(re.findall(COMMON_WORDS[code], text)))
-    return next(task for task in TASKS.values() if task.language == language)
+    return LANGUAGES[language]
 
 
 def _has_modifiers(member: Member) -> bool:

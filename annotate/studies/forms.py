@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.conf import settings
@@ -23,7 +23,7 @@ def judges_per_item_field() -> forms.IntegerField:
 
 
 class DrawForm(forms.Form):
-    corpus = forms.ChoiceField()
+    corpus = forms.ChoiceField(label="Task and corpus")
     size = forms.IntegerField(
         label="Sample size",
         initial=200,
@@ -53,7 +53,7 @@ class DrawForm(forms.Form):
         super().__init__(*args, **kwargs)
         self.corpora = {str(corpus.pk): corpus for corpus in corpora}
         choices = {task.title: self.choices_for(task) for task in tasks}
-        self.fields["corpus"] = forms.ChoiceField(label="Task and corpus", choices=choices)
+        cast(forms.ChoiceField, self.fields["corpus"]).choices = choices
 
     def choices_for(self, task: Task) -> dict[str, str]:
         return {
