@@ -1,6 +1,7 @@
 """The processes that `nomint serve` starts: kept alive while it lives, and no longer."""
 
 import atexit
+import gc
 import logging
 import multiprocessing
 import os
@@ -47,9 +48,13 @@ def web_application() -> Any:
     wanted = settings.DATA_UPLOAD_MAX_NUMBER_FILES + 2000
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, min(wanted, most)), most))
+    # Nothing that loading makes is garbage, and looking through it takes a tenth of the start.
+    gc.disable()
     application = get_wsgi_application()
     # Now, so that no judge's request waits for the views to be imported.
     import_module(settings.ROOT_URLCONF)
+    gc.freeze()
+    gc.enable()
     # Granian's threads can abort the process, noisily, if Python shuts down beneath them.
     atexit.register(os._exit, 0)
     return application

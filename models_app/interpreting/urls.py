@@ -1,9 +1,11 @@
 from django.urls import path
 
 from annotate.api.routes import routes
-from models_app.interpreting.views import interpret_page
+from annotate.lazy import views_of
+
+view = views_of("models_app.interpreting")
 
 urlpatterns = [
-    path("interpret/", interpret_page, name="interpret"),
+    path("interpret/", view("views.interpret_page"), name="interpret"),
     *routes("models_app.interpreting", {"interpret/": "api.Interpret"}),
 ]
