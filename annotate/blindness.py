@@ -4,17 +4,20 @@ Any page or endpoint that shows an item's votes, gold or prediction asks here fi
 belongs to a person and an occurrence, so it holds across all the studies of a corpus.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from annotate.bulk import id_list, insert_rows
 from annotate.models import (
     Action,
     Assignment,
     Decision,
     Draw,
+    Glimpse,
     Item,
     Judgment,
     Member,
@@ -23,6 +26,7 @@ from annotate.models import (
     Status,
 )
 from annotate.models.items import MAY_BE_ASKED, ItemQuerySet
+from annotate.rows import prepared
 
 
 def answered_by(member: Member) -> Exists:
@@ -35,9 +39,11 @@ def answered_by(member: Member) -> Exists:
 
 def seen_by(member: Member) -> Q:
     """The condition that they are no longer blind to an item."""
-    seen = _shown_to(member)
-    for other in _elsewhere(member).filter(was_shown_labels=True):
-        seen |= _in_study_of(other, _shown_to(other))
+    glimpses = Glimpse.objects.filter(occurrence=OuterRef("occurrence"), user=member.user_id)
+    seen = _shown_to(member) | Q(Exists(glimpses))
+    for other in _elsewhere(member):
+        if other.was_shown_labels:
+            seen |= _in_study_of(other, _shown_to(other))
     return seen
 
 
@@ -48,8 +54,9 @@ def has_seen(member: Member, item: Item) -> bool:
 def hidden_from(member: Member) -> ItemQuerySet:
     """The items that they may yet be asked to label, in this study or in another."""
     due = _due_from(member) if member.is_judging else Q()
-    for other in _elsewhere(member).filter(is_judging=True):
-        due |= _in_study_of(other, _due_from(other))
+    for other in _elsewhere(member):
+        if other.is_judging:
+            due |= _in_study_of(other, _due_from(other))
     if not due:
         return Item.objects.none()
     return Item.objects.filter(due, ~seen_by(member), study_id=member.study_id)
@@ -92,6 +99,15 @@ def reveal_all(member: Member) -> None:
     _note_shown(member)
 
 
+@transaction.atomic
+def note_glimpses(member: Member, occurrence_ids: Collection[int]) -> None:
+    """They are about to be shown a model's labels for these candidates."""
+    known = Glimpse.objects.filter(user=member.user_id, occurrence__in=id_list(occurrence_ids))
+    if new := set(occurrence_ids).difference(known.values_list("occurrence", flat=True)):
+        insert_rows(Glimpse, [{"user_id": member.user_id, "occurrence_id": pk} for pk in new])
+        _note_shown(member)
+
+
 def _note_shown(member: Member) -> None:
     member.was_shown_labels = True
     Member.objects.filter(user=member.user_id, was_shown_labels=False).update(was_shown_labels=True)
@@ -113,11 +129,15 @@ def _due_from(member: Member) -> Q:
     return MAY_BE_ASKED & (Q(purpose=Purpose.REGULAR) | is_held) & ~answered_by(member)
 
 
-def _elsewhere(member: Member) -> QuerySet[Member]:
+def _elsewhere(member: Member) -> list[Member]:
     """The same person in the other studies that draw on any of this one's corpora."""
-    studies = Draw.objects.filter(corpus__draws__study=member.study_id).values("study")
-    memberships = Member.objects.filter(user=member.user_id, study__in=studies)
-    return memberships.exclude(study=member.study_id)
+    return _memberships_beside(member.study_id, member.user_id) if member.user_id else []
+
+
+@prepared
+def _memberships_beside(study_id: int, user_id: int) -> QuerySet[Member]:
+    studies = Draw.objects.filter(corpus__draws__study=study_id).values("study")
+    return Member.objects.filter(user=user_id, study__in=studies).exclude(study=study_id)
 
 
 def _in_study_of(member: Member, condition: Q) -> Q:

@@ -12,12 +12,12 @@ from django.urls import reverse
 
 from annotate.models import Corpus, Job, Member, Study
 from annotate.storage import local_path
-from models_app.assist.models import Annotation, Assistance, Glimpse, Prediction
+from models_app.assist.models import Annotation, Assistance, Prediction
 from models_app.folders import Folder
 from nomint.evaluation.metrics import Score
 from nomint.task import Resources
 
-__all__ = ["Annotation", "Assistance", "CountTable", "Glimpse", "Prediction", "Run", "Shard"]
+__all__ = ["Annotation", "Assistance", "CountTable", "Prediction", "Run", "Shard"]
 
 LANGUAGES = [("en", "English"), ("es", "Spanish")]
 

@@ -1,6 +1,7 @@
 from annotate.models.accounts import AccountLink
 from annotate.models.agreement import AgreementFigures, PartialImport
 from annotate.models.corpora import Corpus, CorpusSentence, Occurrence
+from annotate.models.glimpses import Glimpse
 from annotate.models.items import Assignment, GoldBasis, Item, Purpose, Sighting, Status
 from annotate.models.jobs import Job, Worker
 from annotate.models.judgments import Action, Decision, Judgment, Referral, Standing
@@ -18,6 +19,7 @@ __all__ = [
     "CorpusSentence",
     "Decision",
     "Draw",
+    "Glimpse",
     "GoldBasis",
     "Guidelines",
     "Invitation",

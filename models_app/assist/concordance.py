@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotate.access import require_member
+from annotate.blindness import note_glimpses
 from annotate.bulk import in_pages
 from annotate.downloads import download
 from annotate.feedback import errors_as_messages
@@ -20,7 +21,7 @@ from models_app.assist.annotating import start_deletion
 from models_app.assist.forms import OfferForm, SearchForm
 from models_app.assist.offering import start_offer
 from models_app.assist.readings import FEWEST_TO_ESTIMATE, counted, readings_by_lemma
-from models_app.assist.sight import note_seen, owes_items_of, refuse_if_owing, visible_predictions
+from models_app.assist.sight import owes_items_of, refuse_if_owing, visible_predictions
 from models_app.models import Annotation, Prediction
 from nomint.errors import InputError
 from nomint.examples import Candidate
@@ -44,7 +45,7 @@ def sentences(request: HttpRequest, study_id: int, annotation_id: int) -> HttpRe
     predictions = visible_predictions(member, annotation.predictions.all())
     found = form.matches(predictions)
     page = page_of(request, found.select_related("occurrence"))
-    note_seen(member, [row.occurrence_id for row in page.rows if row.label])
+    note_glimpses(member, [row.occurrence_id for row in page.rows if row.label])
     context = {"form": form, "page": page, "found": found.count()}
     if form.cleaned_data.get("lemma"):
         context["by_lemma"] = readings_by_lemma(member.study.task, form.of_lemma(predictions))
@@ -63,7 +64,7 @@ def lemmas(request: HttpRequest, study_id: int, annotation_id: int) -> HttpRespo
     # The counts of so few give each one's label away.
     rare = [lemma for lemma, total, _ in rows[:PAGE_SIZE] if total < FEWEST_TO_ESTIMATE]
     told = predictions.filter(lemma__in=rare).exclude(label="")
-    note_seen(member, list(told.values_list("occurrence", flat=True)))
+    note_glimpses(member, list(told.values_list("occurrence", flat=True)))
     page = Page(rows[:PAGE_SIZE], after, end if len(rows) > PAGE_SIZE else None)
     return _page(request, member, annotation, "lemmas", page=page)
 
@@ -131,7 +132,7 @@ def _export_rows(
     member: Member, annotation: Annotation, predictions: QuerySet[Prediction]
 ) -> Iterator[dict[str, Any]]:
     for page in in_pages(predictions.select_related("occurrence")):
-        note_seen(member, [row.occurrence_id for row in page if row.label])
+        note_glimpses(member, [row.occurrence_id for row in page if row.label])
         for row in page:
             yield item_row(Candidate(row.occurrence.example())) | {
                 "model_label": row.label,

@@ -1,6 +1,5 @@
 """How a study uses its models, and the labels that they gave to whole corpora."""
 
-from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
@@ -93,12 +92,3 @@ class Prediction(models.Model):
             models.Index("annotation", "id", name="predictions_in_order"),
             models.Index("annotation", "lemma", "label", name="predictions_by_lemma"),
         ]
-
-
-class Glimpse(models.Model):
-    """Someone saw a prediction for a candidate. If it becomes an item, they do not judge it."""
-
-    user = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False
-    )
-    occurrence = models.ForeignKey(Occurrence, models.CASCADE, related_name="+")

@@ -1,4 +1,4 @@
-"""What happens by itself when gold grows, a run ends or items are added."""
+"""What happens by itself when gold grows or a run ends."""
 
 import logging
 from typing import Any
@@ -11,10 +11,8 @@ from django.dispatch import receiver
 from annotate.jobs.queue import enqueue
 from annotate.models import Job, Study
 from annotate.rows import prepared
-from annotate.studies.drawing import items_added
 from annotate.studies.tally import gold_added
 from models_app.assist.choices import start_ordering
-from models_app.assist.sight import carry_glimpses_over
 from models_app.models import Assistance, Run
 
 logger = logging.getLogger(__name__)
@@ -54,8 +52,3 @@ def order_after_run(instance: Run, **details: Any) -> None:
     has_ordered = Q(orders_items=True) | Q(was_ever_ordered=True)
     if instance.finished and Assistance.objects.filter(has_ordered, study=instance.study).exists():
         start_ordering(instance.study)
-
-
-@receiver(items_added)
-def keep_blind(study: Study, occurrence_ids: list[int], **details: Any) -> None:
-    carry_glimpses_over(study, occurrence_ids)

@@ -11,12 +11,12 @@ from django.urls import reverse
 from annotate.corpora.importing import start_deletion
 from annotate.jobs.queue import cancel, retry
 from annotate.jobs.running import Attempt, run_queued
-from annotate.models import Job, Role
+from annotate.models import Glimpse, Job, Role
 from annotate.studies.drawing import start_draw
 from models_app.assist import annotating
 from models_app.assist.annotating import start_annotation
 from models_app.assist.offering import start_offer
-from models_app.models import Annotation, Glimpse, Prediction
+from models_app.models import Annotation, Prediction
 from models_app.runs.stored_models import load_model
 from nomint.errors import InputError
 from nomint.evaluation.splits import side_of
@@ -264,6 +264,18 @@ def test_whoever_saw_a_label_is_not_handed_that_candidate(client, study, annotat
     handed = study.items.filter(pk__in=label_all(owner)).values_list("occurrence", flat=True)
     abstained = annotation.predictions.filter(label="").values_list("occurrence", flat=True)
     assert set(handed) == set(abstained)
+
+
+def test_whoever_joins_a_study_after_its_draw_is_not_handed_what_they_saw(
+    client, study, annotation
+):
+    client.force_login(join(study, "researcher", Role.RESEARCHER).user)
+    client.get(url(annotation, "annotation_export", "csv"))
+    other = make_study(corpus=annotation.corpus)
+    handed = other.items.filter(pk__in=label_all(join(other, "researcher")))
+    abstained = annotation.predictions.filter(label="").values_list("occurrence", flat=True)
+    assert set(handed.values_list("occurrence", flat=True)) == set(abstained)
+    assert len(label_all(join(other, "judge1"))) == annotation.total
 
 
 def test_the_counts_of_a_rare_lemma_count_as_seen(client, study, annotation):
