@@ -11,6 +11,7 @@ import threading
 import time
 from contextlib import suppress
 from importlib import import_module
+from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
 
@@ -38,7 +39,8 @@ def follow_parent(seconds_to_stop: float) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def web_application() -> Any:
+def web_application(gate: Connection) -> Any:
+    """The parent closes its end of `gate` when the database and the static files are ready."""
     from django.core.wsgi import get_wsgi_application
 
     # It holds the port that the next start needs, and has nothing to save.
@@ -50,14 +52,15 @@ def web_application() -> Any:
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, min(wanted, most)), most))
     # Nothing that loading makes is garbage, and looking through it takes a tenth of the start.
     gc.disable()
-    application = get_wsgi_application()
+    django.setup()
     # Now, so that no judge's request waits for the views to be imported.
     import_module(settings.ROOT_URLCONF)
     gc.freeze()
     gc.enable()
+    gate.poll(None)
     # Granian's threads can abort the process, noisily, if Python shuts down beneath them.
     atexit.register(os._exit, 0)
-    return application
+    return get_wsgi_application()
 
 
 def work(queue: str) -> None:

@@ -72,4 +72,8 @@ def run_with_site(arguments: list[str]) -> None:
         import_module("nomint_site.settings")
     except (ImproperlyConfigured, OSError) as error:
         sys.exit(f"Nomint cannot start: {error}")
-    execute_from_command_line(["nomint", *arguments])
+    if arguments[0] == "serve":
+        # It loads the apps itself, while its web processes load theirs.
+        load("serve").run_from_argv(["nomint", *arguments])
+    else:
+        execute_from_command_line(["nomint", *arguments])

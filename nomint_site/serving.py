@@ -2,6 +2,7 @@
 
 import errno
 import ipaddress
+import multiprocessing
 import os
 import signal
 import socket
@@ -9,6 +10,8 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from typing import Any
 
 from django.conf import settings
 from django.db import connection
@@ -62,11 +65,28 @@ def default_processes() -> int:
     return min(max((os.cpu_count() or 1) // 2, 1), 4)
 
 
+class SiteServer(Server):
+    """Granian's hooks all run before its processes start. `meanwhile` runs while they load."""
+
+    meanwhile: Callable[[], None]
+
+    def startup(self, *arguments: Any) -> None:
+        super().startup(*arguments)
+        try:
+            self.meanwhile()
+        except BaseException:
+            self.shutdown()
+            raise
+
+
 def serve(
-    address: str, port: int, processes: int, queues: tuple[str, ...], announce: Callable[[], None]
+    address: str, port: int, processes: int, queues: tuple[str, ...], prepare: Callable[[], str]
 ) -> None:
-    """Returns after Ctrl-C or SIGTERM, when everything that it started has stopped."""
-    server = Server(
+    """Returns after Ctrl-C or SIGTERM, when everything that it started has stopped.
+
+    No request is taken until `prepare` has returned. What it returns is printed when one can be.
+    """
+    server = SiteServer(
         "nomint",
         address=address,
         port=port,
@@ -84,18 +104,24 @@ def serve(
         log_level=LogLevels.error,
     )
     workers = Workers(queues)
+    gate, gatekeeper = multiprocessing.Pipe(duplex=False)
 
-    def go_on_when_listening() -> None:
+    def go_on_when_listening(greeting: str) -> None:
         while not _accepts_connections(address, port):
             time.sleep(0.02)
-        announce()
+        print(greeting, flush=True)
         workers.start()
 
-    server.on_startup(threading.Thread(target=go_on_when_listening, daemon=True).start)
-    # Granian takes a closed terminal for an order to reload.
-    server.on_startup(lambda: signal.signal(signal.SIGHUP, server.signal_handler_interrupt))
-    connection.close()
+    def prepare_and_open() -> None:
+        # Granian takes a closed terminal for an order to reload.
+        signal.signal(signal.SIGHUP, server.signal_handler_interrupt)
+        greeting = prepare()
+        connection.close()
+        gatekeeper.close()
+        threading.Thread(target=go_on_when_listening, args=[greeting], daemon=True).start()
+
+    server.meanwhile = prepare_and_open
     try:
-        server.serve(target_loader=web_application, wrap_loader=False)
+        server.serve(target_loader=partial(web_application, gate), wrap_loader=False)
     finally:
         workers.stop()

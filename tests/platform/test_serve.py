@@ -3,6 +3,8 @@ import signal
 
 import pytest
 import requests
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 from playwright.sync_api import expect
 
 from annotate.models import Job
@@ -84,3 +86,17 @@ def test_other_machines_are_let_in_only_on_request(settings):
         listening_address("0.0.0.0", 8000, public=False)
     with pytest.raises(InputError, match="NOMINT_URL"):
         listening_address("0.0.0.0", 8000, public=True)
+
+
+def test_a_site_that_cannot_be_prepared_never_opens(stopped_site):
+    recorder = MigrationRecorder(connection)
+    recorder.record_applied("annotate", "9999_from_the_future")
+    try:
+        # This returns only when every process that shares its output has ended.
+        result = stopped_site.command("serve", f"--port={stopped_site.port}", check=False)
+    finally:
+        recorder.record_unapplied("annotate", "9999_from_the_future")
+    assert (result.returncode, result.stdout) == (1, "")
+    assert result.stderr.endswith("made by a newer Nomint. Upgrade Nomint to open it.\n")
+    assert "Traceback" not in result.stderr
+    assert not is_listening(stopped_site.port)

@@ -1,5 +1,9 @@
 from argparse import ArgumentParser
+from functools import partial
 from typing import Any
+
+import django
+from django.conf import settings
 
 from nomint_site.management.site import SiteCommand
 
@@ -26,31 +30,31 @@ class Command(SiteCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from django.conf import settings
-
-        from annotate.accounts.links import first_admin_path
         from annotate.jobs.kinds import QUEUES
-        from nomint_site import preparing, serving
+        from nomint_site import serving
         from nomint_site.backups.guard import use_site
 
         port, public = options["port"], options["public"]
         host = options["host"] or ("0.0.0.0" if public else "127.0.0.1")
         address = serving.listening_address(host, port, public)
         url = settings.SITE_URL or f"http://{f'[{address}]' if ':' in address else address}:{port}"
-
         use_site()
+        processes = options["processes"] or serving.default_processes()
+        queues = () if options["no_workers"] else QUEUES
+        prepare = partial(self.prepare, url, samples=not options["no_samples"])
+        serving.serve(address, port, processes, queues, prepare)
+
+    def prepare(self, url: str, samples: bool) -> str:
+        django.setup()
+        from annotate.accounts.links import first_admin_path
+        from nomint_site import preparing
+
         preparing.migrate(self.tell)
         preparing.compress_static_files()
         preparing.sweep()
-        if not options["no_samples"]:
+        if samples:
             preparing.queue_samples()
-        admin_path = first_admin_path()
-
-        def announce() -> None:
-            self.stdout.write(f"Nomint is at {url} (Ctrl-C stops it)")
-            if admin_path:
-                self.stdout.write(f"Create the admin account at {url}{admin_path}")
-            self.stdout.flush()
-
-        processes = options["processes"] or serving.default_processes()
-        serving.serve(address, port, processes, () if options["no_workers"] else QUEUES, announce)
+        greeting = f"Nomint is at {url} (Ctrl-C stops it)"
+        if admin_path := first_admin_path():
+            greeting += f"\nCreate the admin account at {url}{admin_path}"
+        return greeting
