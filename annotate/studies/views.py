@@ -16,9 +16,10 @@ from annotate.access import (
 from annotate.blindness import reveal_statuses
 from annotate.feedback import errors_on
 from annotate.models import Corpus, Job, Member, Purpose, Role, Status
-from annotate.paging import page_of
+from annotate.paging import Page, page_of
 from annotate.studies.drawing import start_draw
 from annotate.studies.forms import DrawForm, NewStudyForm
+from annotate.studies.searching import search
 from annotate.studies.setup import create_study
 from nomint.tasks import TASKS
 
@@ -86,12 +87,9 @@ def items(request: HttpRequest, study_id: int) -> HttpResponse:
     member = require_member(request, study_id, Role.RESEARCHER)
     found = member.study.items.filter(ITEM_FILTERS.get(request.GET.get("show", ""), Q()))
     if words := request.GET.get("q", "").replace("\0", "").strip():
-        found = found.filter(
-            Q(occurrence__text__icontains=words)
-            | Q(occurrence__head__iexact=words)
-            | Q(occurrence__modifier__iexact=words)
-        )
-    page = page_of(request, found.select_related("occurrence"))
+        page: Page = search(request, found, words)
+    else:
+        page = page_of(request, found.select_related("occurrence"))
     reveal_statuses(member, page.rows)
     context = {"member": member, "page": page, "filters": list(ITEM_FILTERS)}
     return render(request, "studies/items.html", context)

@@ -1,0 +1,48 @@
+"""Find items by their words, a stretch of the study at a time.
+
+An index of every sentence would slow each import. So one request reads only so many items, and
+the page asks for the next stretch.
+"""
+
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from annotate.models import Item
+from annotate.paging import PAGE_SIZE, Page, number_in
+from nomint.corpus.text import composed
+
+MOST_READ_AT_ONCE = 10_000
+
+
+@dataclass
+class Stretch(Page):
+    """The counts include the stretches that led to this one."""
+
+    searched: int
+    found: int
+
+
+def search(request: HttpRequest, items: QuerySet[Item], typed: str) -> Stretch:
+    """Those whose sentence has these words, or whose head or modifier they are."""
+    words, after = _folded(typed), number_in(request, "after")
+    columns = ("pk", "occurrence__text", "occurrence__head", "occurrence__modifier")
+    rows = items.filter(pk__gt=after).order_by("pk").values_list(*columns)
+    ids: list[int] = []
+    read, last, following = 0, after, None
+    for pk, text, head, modifier in rows[: MOST_READ_AT_ONCE + 1].iterator(chunk_size=200):
+        if read == MOST_READ_AT_ONCE or len(ids) == PAGE_SIZE:
+            following = last
+            break
+        read, last = read + 1, pk
+        # Compared here, because SQLite takes Ó and ó for different letters.
+        if words in _folded(text) or words in (head.casefold(), modifier.casefold()):
+            ids.append(pk)
+    matches = list(Item.objects.filter(pk__in=ids).select_related("occurrence").order_by("pk"))
+    searched, found = number_in(request, "searched") + read, number_in(request, "found") + len(ids)
+    return Stretch(matches, after, following, searched, found)
+
+
+def _folded(text: str) -> str:
+    return composed(text).casefold()
