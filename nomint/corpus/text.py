@@ -4,36 +4,44 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
-from functools import partial
 from itertools import chain
 from unicodedata import normalize
 
-from charset_normalizer import from_bytes
+import chardet
 
 from nomint.corpus import limits
 from nomint.corpus.files import BUFFER_BYTES, Member
 from nomint.errors import InputError
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-UTF8_ACCENT = re.compile(rb"\xc3[\xa0-\xbc]|\xe2\x80[\x90-\xa6]")
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+# How UTF-8's accents and quotation marks come out when they are read as Windows-1252.
+MISREAD_UTF8 = re.compile("Ã[\xa0-¼]|â€[“”˜™œ¢¦]")
 NOT_TEXT = "it is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8"
+MIXED = "this line is in UTF-8, and another part of the file is not. Save it all as UTF-8"
+TOO_LONG = f"the line is longer than the limit of {limits.LINE_CHARACTERS:,} characters"
 
 
 def lines(member: Member) -> Iterator[str]:
     """Lines without their ends, and with accents composed."""
-    return chain.from_iterable(map(_split, _blocks(member)))
+    return chain.from_iterable(block.removesuffix("\n").split("\n") for block in blocks(member))
+
+
+def blocks(member: Member) -> Iterator[str]:
+    """Runs of whole lines, with line feeds for their ends and with accents composed."""
+    # Files joined with `cat` keep a byte order mark at each seam.
+    return (composed(_line_feeds(run).replace("\ufeff", "")) for run in _verbatim_blocks(member))
 
 
 def verbatim_lines(member: Member) -> Iterator[str]:
     """Lines exactly as they were saved, for formats that give offsets or quote line breaks."""
-    return chain.from_iterable(io.StringIO(block, newline="") for block in _blocks(member))
+    return chain.from_iterable(io.StringIO(run, newline="") for run in _verbatim_blocks(member))
 
 
 def opening(member: Member) -> str:
     """Enough of the start to recognise a format by, left unread."""
     head = member.head()
-    wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return head.decode("utf_16" if wide else "utf_8_sig", errors="replace").replace("\r", "\n")
+    # chardet takes a twentieth of a second to start, which plain ASCII need not wait for.
+    return _line_feeds(head.decode("ascii" if head.isascii() else _encoding(head), "replace"))
 
 
 def composed(text: str) -> str:
@@ -41,52 +49,48 @@ def composed(text: str) -> str:
     return normalize("NFC", text.replace("\0", ""))
 
 
-def _split(block: str) -> list[str]:
-    if "\r" in block:
-        block = block.replace("\r\n", "\n").replace("\r", "\n")
-    # Files joined with `cat` keep a byte order mark at each seam.
-    return composed(block.replace("\ufeff", "")).removesuffix("\n").split("\n")
+def _encoding(data: bytes) -> str:
+    """What looks binary is tried as UTF-8, so that it is refused at the line where it fails."""
+    found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=2 * BUFFER_BYTES)
+    return codecs.lookup(found["encoding"] or "utf-8").name
 
 
-def _blocks(member: Member) -> Iterator[str]:
-    """Runs of whole lines."""
-    decoder = None
-    line, pending = 1, ""
-    for data in iter(partial(member.stream.read, BUFFER_BYTES), b""):
+def _line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _verbatim_blocks(member: Member) -> Iterator[str]:
+    encoding, decoder = "", codecs.getincrementaldecoder("ascii")()
+    lines_before, pending = 0, ""
+
+    def refusal(cause: str, text_before: str) -> InputError:
+        line = lines_before + _line_feeds(text_before).count("\n") + 1
+        return InputError(cause, member.name, line)
+
+    while data := member.stream.read(BUFFER_BYTES):
         # The encodings agree on ASCII, so the first block that has anything else decides.
-        if decoder is None and not data.isascii():
+        if not encoding and not data.isascii():
             data += member.stream.readline(BUFFER_BYTES)
-            decoder = codecs.getincrementaldecoder(_encoding(data, member.name))()
+            encoding = _encoding(data)
+            decoder = codecs.getincrementaldecoder(encoding)()
         try:
-            pending += decoder.decode(data) if decoder else data.decode()
+            pending += decoder.decode(data)
         except UnicodeDecodeError as error:
-            line += data.count(b"\n", 0, error.start)
-            raise InputError(NOT_TEXT, member.name, line) from error
+            readable = error.object[: error.start].decode(error.encoding)
+            raise refusal(NOT_TEXT, pending + readable) from error
         if "\0" in pending:
-            raise InputError(NOT_TEXT, member.name, line + pending.partition("\0")[0].count("\n"))
+            raise refusal(NOT_TEXT, pending.partition("\0")[0])
+        if encoding == "cp1252" and (misread := MISREAD_UTF8.search(pending)):
+            raise refusal(MIXED, pending[: misread.start()])
         # A final carriage return may be half of a pair.
         cut = max(pending.rfind("\n"), pending.rfind("\r", 0, -1)) + 1
         block, pending = pending[:cut], pending[cut:]
         if block:
-            line += block.count("\n")
+            lines_before += _line_feeds(block).count("\n")
             yield block
         if len(pending) > limits.LINE_CHARACTERS:
-            cause = f"the line is longer than the limit of {limits.LINE_CHARACTERS:,} characters"
-            raise InputError(cause, member.name, line)
-    if decoder and decoder.getstate()[0]:
-        raise InputError("the file is cut short in the middle of a character", member.name, line)
+            raise refusal(TOO_LONG, "")
+    if decoder.getstate()[0]:
+        raise refusal("the file is cut short in the middle of a character", pending)
     if pending:
         yield pending
-
-
-def _encoding(data: bytes, name: str) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = data[:2]
-    # Corpora are full of symbols that look like noise, so no reading is ruled out for its looks.
-    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=1e9, preemptive_behaviour=False)
-    possible = {encoding for match in matches for encoding in match.could_be_from_charset}
-    if not possible:
-        raise InputError(NOT_TEXT, name)
-    encoding = min(possible, key=ENCODINGS.index)
-    # Read as UTF-8, a mixed file is refused at the line where it changes.
-    return "utf_8_sig" if encoding == "utf_8" or UTF8_ACCENT.search(data) else encoding

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from nomint.corpus import limits
 from nomint.corpus.files import BUFFER_BYTES, members, parse_xml
-from nomint.corpus.text import lines, verbatim_lines
+from nomint.corpus.text import lines, opening, verbatim_lines
 from nomint.errors import InputError
 from tests.corpus.helpers import member, save, tarred, zipped
 
@@ -134,9 +134,27 @@ def test_accents_are_composed():
     assert list(lines(member(unicodedata.normalize("NFD", "acción")))) == ["acción"]
 
 
-def test_mixed_encodings_are_refused_at_their_line():
-    with pytest.raises(InputError, match="line 3: it is not text in UTF-8"):
-        list(lines(member("a\nacción\n".encode() + "café noir\n".encode("cp1252"))))
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("first", "second", "between", "message"),
+    [
+        ("utf-8", "cp1252", 0, "line 1: this line is in UTF-8, and another"),
+        ("cp1252", "utf-8", 0, "line 2: this line is in UTF-8, and another"),
+        ("utf-8", "cp1252", 200_000, "line 200002: it is not text in UTF-8"),
+        ("cp1252", "utf-8", 200_000, "line 200002: this line is in UTF-8, and another"),
+    ],
+)
+def test_mixed_encodings_are_refused_at_a_line(first, second, between, message, line_end):
+    accented, plain = f"acción{line_end}", f"ab{line_end}".encode()
+    with pytest.raises(InputError, match=message):
+        list(lines(member(accented.encode(first) + plain * between + accented.encode(second))))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("shift", ["", "a"])
+def test_the_opening_has_its_accents_wherever_it_is_cut(encoding, shift):
+    saved = f"{shift}nominalización\r\n{'é' * BUFFER_BYTES}".encode(encoding)
+    assert opening(member(saved)).startswith(f"{shift}nominalización\né")
 
 
 def test_an_endless_line_is_refused():
