@@ -17,26 +17,26 @@ import orjson
 from nomint.compounds.counts import count_tuples
 from nomint.compounds.tuples import Tuple
 from nomint.corpus import limits
-from nomint.corpus.files import Member, OnProgress, too_large
+from nomint.corpus.files import Member, OnProgress
 from nomint.corpus.formats import Format, corpus_members, read_corpus
 from nomint.corpus.model import Sentence
 from nomint.corpus.raw import documents, paragraphs
-from nomint.corpus.text import lines
+from nomint.corpus.text import blocks, lines
 from nomint.errors import InputError
 
 # About a second's work. A byte of raw text costs far more than an annotated one, being parsed.
 SHARD_BYTES = 4_000_000
 RAW_COST = 40
 # Where a sentence ends for certain. The first pattern that the piece has is used.
-BLANK_LINE = re.compile(rb"\n\r?\n")
+BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 SENTENCE_ENDS = {
     "conllu": [BLANK_LINE],
     "vertical": [
-        re.compile(rb"\n</s(?:entence)?>\r?\n"),
+        re.compile(r"\n</s(?:entence)?>[^\S\n]*\n"),
         BLANK_LINE,
-        re.compile(rb"\n\.\t[^\n]*\n(?=[A-Z])"),
+        re.compile(r"\n\.\t[^\n]*\n(?=[A-Z])"),
     ],
-    "penn": [re.compile(rb"\)\s*\n(?=\((?:ROOT|TOP| ?\())")],
+    "penn": [re.compile(r"\)\s*\n(?=\((?:ROOT|TOP| ?\())"), re.compile(r"\)\s*\n\n(?=\()")],
 }
 
 
@@ -88,12 +88,15 @@ def count_shard(shard: Path, language: str = "en") -> ShardCount:
     return ShardCount(counts, words)
 
 
-def _pieces(member: Member, found: Format, size: int) -> Iterator[Piece]:
-    if found.kind != "raw":
-        return _annotated_pieces(member, SENTENCE_ENDS.get(found.name, []), size)
+def _pieces(member: Member, found: Format, size: int) -> Iterable[Piece]:
     if found.name == "text":
         return _raw_pieces(paragraphs(lines(member)), member.name, size)
-    return _raw_pieces((text for _, text in documents(member)), member.name, size)
+    if found.name == "jsonl":
+        return _raw_pieces((text for _, text in documents(member)), member.name, size)
+    if found.name in SENTENCE_ENDS:
+        return _annotated_pieces(member, SENTENCE_ENDS[found.name], size)
+    # An XML file is one document, and declares its own encoding.
+    return [Piece(member.read_whole(limits.XML_BYTES), member.extension, member.name)]
 
 
 def _raw_pieces(texts: Iterable[str], source: str, size: int) -> Iterator[Piece]:
@@ -109,19 +112,23 @@ def _raw_pieces(texts: Iterable[str], source: str, size: int) -> Iterator[Piece]
         yield Piece(bytes(data), "jsonl", source)
 
 
-def _annotated_pieces(member: Member, ends: list[re.Pattern[bytes]], size: int) -> Iterator[Piece]:
-    data, lines_before = b"", 0
-    while block := member.stream.read(max(2 * size - len(data), size)):
-        data += block
+def _annotated_pieces(member: Member, ends: list[re.Pattern[str]], size: int) -> Iterator[Piece]:
+    text, lines_before, wanted = "", 0, size
+    for block in blocks(member):
+        text += block
         # Enough is left after a cut for a reader to recognise the format and its columns.
-        found = (pattern.search(data, size, len(data) - size // 2) for pattern in ends)
-        if end := next(filter(None, found), None):
-            piece, data = data[: end.end()], data[end.end() :]
-            yield Piece(piece, member.extension, member.name, lines_before)
-            lines_before += piece.count(b"\n")
-        elif len(data) > limits.WHOLE_FILE_BYTES:
-            raise too_large(member.name, limits.WHOLE_FILE_BYTES)
-    yield Piece(data, member.extension, member.name, lines_before)
+        while len(text) >= wanted + size:
+            found = (pattern.search(text, wanted, wanted + size // 2) for pattern in ends)
+            if end := next(filter(None, found), None):
+                piece, text, wanted = text[: end.end()], text[end.end() :], size
+                yield Piece(piece.encode(), member.extension, member.name, lines_before)
+                lines_before += piece.count("\n")
+            elif wanted < limits.WHOLE_FILE_BYTES:
+                wanted += max(size // 2, 1)
+            else:
+                cause = "no sentence ends for certain after this line. Put a blank line after each"
+                raise InputError(cause, member.name, lines_before + 1)
+    yield Piece(text.encode(), member.extension, member.name, lines_before)
 
 
 def _write_shard(pieces: list[Piece], path: Path) -> Path:

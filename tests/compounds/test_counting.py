@@ -1,6 +1,7 @@
 import gzip
 import json
 import textwrap
+from pathlib import Path
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -9,6 +10,7 @@ from nomint.compounds.counting import count_corpora
 from nomint.compounds.counts import count_tuples, read_counts, without_words_seen_once
 from nomint.compounds.shards import split_corpus
 from nomint.compounds.task import CompoundsTask
+from nomint.corpus import limits
 from nomint.corpus.formats import read_corpus
 from nomint.errors import InputError
 from tests.outside import parser_model
@@ -16,6 +18,7 @@ from tests.outside import parser_model
 SAMPLE = CompoundsTask().sample
 SENTENCES = list(read_corpus(SAMPLE))
 SMALL = 8000
+BNC = Path(__file__).parents[1] / "corpus" / "fixtures" / "bnc.xml"
 
 
 def rows(sentence):
@@ -29,8 +32,12 @@ def brackets(sentence):
 FILES = {
     "plain.conllu": SAMPLE.read_bytes(),
     "windows.conllu.gz": gzip.compress(SAMPLE.read_bytes().replace(b"\n", b"\r\n")),
+    "utf16.conllu": SAMPLE.read_text().encode("utf-16"),
+    "mac.conllu": SAMPLE.read_bytes().replace(b"\n", b"\r"),
+    "padded.conllu": SAMPLE.read_bytes().replace(b"\n\n", b"\n \t\n"),
     "marked.vrt": "".join(f"<s>\n{rows(each)}</s>\n" for each in SENTENCES).encode(),
     "unmarked.vrt": "".join(map(rows, SENTENCES)).encode(),
+    "rootless.ptb": "".join(f"(S {brackets(each)})\n\n" for each in SENTENCES).encode(),
     "trees.ptb": "".join(f"(ROOT (S {brackets(each)}))\n" for each in SENTENCES).encode(),
 }
 
@@ -63,12 +70,27 @@ def test_two_workers_count_as_one_does():
     assert one.counts
 
 
-@pytest.mark.parametrize("workers", [1, 2])
-def test_a_fault_in_a_late_shard_names_the_users_file_and_line(tmp_path, workers):
+def test_xml_is_counted_whole_in_its_own_encoding(tmp_path):
+    path = tmp_path / "bnc.xml"
+    path.write_bytes(BNC.read_text().encode("utf-16"))
+    counts = count_corpora([path], shard_bytes=100).counts
+    assert counts == count_tuples(read_corpus(path))
+    assert counts
+
+
+def test_a_file_that_cannot_be_cut_is_refused_with_the_remedy(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "WHOLE_FILE_BYTES", 5 * SMALL)
+    (tmp_path / "endless.vrt").write_text("cats\tNNS\tcat\n" * SMALL)
+    with pytest.raises(InputError, match=r"endless\.vrt, line 1: .*blank line"):
+        count_corpora([tmp_path / "endless.vrt"], shard_bytes=SMALL)
+
+
+@pytest.mark.parametrize(("workers", "line_end"), [(1, "\r"), (2, "\n")])
+def test_a_fault_in_a_late_shard_names_the_users_file_and_line(tmp_path, workers, line_end):
     lines = SAMPLE.read_text().split("\n")
     at = next(at for at in range(2000, 2100) if lines[at].startswith("2\t"))
     lines[at] = "2\tbroken"
-    (tmp_path / "bad.conllu").write_text("\n".join(lines))
+    (tmp_path / "bad.conllu").write_text(line_end.join(lines))
     with pytest.raises(InputError, match=f"^bad.conllu, line {at + 1}: "):
         count_corpora([tmp_path / "bad.conllu"], workers=workers, shard_bytes=SMALL)
 
