@@ -16,13 +16,11 @@ from nomint.errors import InputError
 from nomint.examples import Example
 from nomint.sources import read_candidates
 from nomint.task import Resources, Task
-from nomint.tasks import TASKS
 
 if TYPE_CHECKING:
     from nomint.classifier import Evidence, ExampleClassifier
 
 BATCH_SIZE = 500
-LANGUAGES = {task.language: task for task in TASKS.values()}
 
 WORD = r"\w+(?:[-'’&]\w+)*"
 # Two columns pasted from a table have a tab between them, so that modifier may be several words.

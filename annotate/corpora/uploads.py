@@ -26,11 +26,10 @@ from nomint.corpus.formats import ENGLISH_ONLY, detect_format, read_corpus
 from nomint.corpus.parser import advice_if_missing
 from nomint.corpus.text import opening
 from nomint.errors import InputError
-from nomint.interpret import LANGUAGES
 from nomint.sources import read_candidates
 from nomint.tables.items import SYNONYMS, items_table
 from nomint.task import Task
-from nomint.tasks import TASKS
+from nomint.tasks import LANGUAGES, TASKS
 
 PREVIEW_ROWS = 8
 PREVIEW_SENTENCES = 500

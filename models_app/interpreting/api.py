@@ -11,8 +11,8 @@ from annotate.access import require_member, require_researcher
 from annotate.api.base import LARGEST_ID, Endpoint, Sent
 from annotate.models import Role
 from models_app.interpreting.serving import MOST_CHARACTERS, with_serving_run, with_shipped_model
-from nomint.interpret import LANGUAGES
 from nomint.task import MODEL_LABELLED
+from nomint.tasks import LANGUAGES
 
 
 class TextSerializer(Sent):

@@ -10,7 +10,8 @@ from models_app.assist.sight import owed_items
 from models_app.models import Run
 from models_app.runs.stored_models import load_model
 from nomint.errors import InputError
-from nomint.interpret import LANGUAGES, Interpretation, interpret
+from nomint.interpret import Interpretation, interpret
+from nomint.tasks import LANGUAGES
 
 # About 3,000 words, which a web process parses in a second or so.
 MOST_CHARACTERS = 20_000

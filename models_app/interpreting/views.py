@@ -13,7 +13,7 @@ from annotate.models import Role
 from models_app.interpreting.marking import pieces
 from models_app.interpreting.serving import MOST_CHARACTERS, with_serving_run, with_shipped_model
 from models_app.models import Run
-from nomint.interpret import LANGUAGES
+from nomint.tasks import LANGUAGES
 
 
 class InterpretForm(forms.Form):

@@ -10,7 +10,8 @@ from typing import Any
 
 from nomint.corpus.limits import LINE_CHARACTERS
 from nomint.errors import InputError
-from nomint.interpret import LANGUAGES, Interpretation, interpret
+from nomint.interpret import Interpretation, interpret
+from nomint.tasks import LANGUAGES
 from nomint_site.management.base import NomintCommand
 
 FILE_NAME = re.compile(r"\S*(/\S*|\.(txt|tsv|csv|xlsx|jsonl?|conllu|xml|vrt|gz|bz2|xz|zip|tar))")
