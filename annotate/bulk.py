@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from itertools import chain, groupby, islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from django.db import connection, models
 from django.db.models.expressions import RawSQL
 
+from annotate.rows import insert_into
+
 BATCH_SIZE = 2000
-# A statement opens every index of its table, which costs as much as adding a row.
-ROWS_A_STATEMENT = 40
+# SQLite copies each page that a statement changes, so fewer statements are quicker. One may have
+# 32,766 values.
+ROWS_A_STATEMENT = 1000
 
 T = TypeVar("T")
 Commit = Callable[[], AbstractContextManager[None]]
@@ -29,23 +32,26 @@ def id_list(ids: Iterable[int]) -> RawSQL:
 
 
 def insert_rows(model: type[models.Model], rows: Sequence[dict[str, Any]]) -> None:
-    """As `bulk_create`, at a fifth of its cost. Every row names the same columns."""
-    if not rows:
-        return
+    """As `bulk_create`, at a tenth of its cost. Every row names the same columns, in one order."""
     defaults = {
         field.attname: field.get_db_prep_save(field.get_default(), connection)
         for field in model._meta.concrete_fields
-        if not field.primary_key and field.attname not in rows[0]
+        if rows and not field.primary_key and field.attname not in rows[0]
     }
-    quote = connection.ops.quote_name
-    names = [quote(name) for name in (*rows[0], *defaults)]
-    start = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(names)}) VALUES "
-    marks = f"({', '.join(['%s'] * len(names))})"
-    values = (chain(row.values(), defaults.values()) for row in rows)
-    with connection.cursor() as cursor:
-        for size, groups in groupby(batches(values, ROWS_A_STATEMENT), len):
-            flat = [list(chain.from_iterable(group)) for group in groups]
-            cursor.executemany(start + ", ".join([marks] * size), flat)
+    for batch in batches(rows, ROWS_A_STATEMENT):
+        columns = dict(zip(batch[0], zip(*map(dict.values, batch), strict=True), strict=True))
+        # Most columns hold one value, which is sent once and not for each row.
+        varying = {name: v for name, v in columns.items() if v.count(v[0]) < len(batch)}
+        same = defaults | {name: v[0] for name, v in columns.items() if name not in varying}
+        # A row of VALUES cannot be empty, so each begins with a zero.
+        listed = ", ".join([f"(0{', %s' * len(varying)})"] * len(batch))
+        selected = [f"column{at + 2}" for at in range(len(varying))] + ["%s"] * len(same)
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"{insert_into(model, [*varying, *same])} "
+                f"SELECT {', '.join(selected)} FROM (VALUES {listed}) AS listed",
+                [*same.values(), *chain.from_iterable(zip(*varying.values(), strict=True))],
+            )
 
 
 def in_pages(rows: "models.QuerySet[Any]", size: int = BATCH_SIZE) -> Iterator[list[Any]]:

@@ -59,10 +59,14 @@ def prepared(build: Callable[..., "QuerySet[Any, Row]"]) -> Callable[..., list[R
     return run
 
 
+def insert_into(model: type[Model], names: Sequence[str]) -> str:
+    columns = ", ".join(f'"{name}"' for name in names)
+    return f"INSERT INTO {model._meta.db_table} ({columns})"
+
+
 def insert(row: Model) -> None:
     names = _columns(type(row))[1:]
-    columns, marks = ", ".join(f'"{name}"' for name in names), ", ".join(["%s"] * len(names))
-    sql = f"INSERT INTO {row._meta.db_table} ({columns}) VALUES ({marks}) RETURNING id"
+    sql = f"{insert_into(type(row), names)} VALUES ({', '.join(['%s'] * len(names))}) RETURNING id"
     with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
         cursor.execute(sql, _stored(row, names))
         (row.pk,) = cursor.fetchone()

@@ -100,7 +100,7 @@ def _store_candidates(attempt: Attempt, corpus: Corpus, candidates: Iterator[Can
         for candidate in batch:
             corpus.occurrence_count += 1
             candidate.example.id = candidate.example.id or str(corpus.occurrence_count)
-            rows.append({"corpus_id": corpus_id, **occurrence_row(candidate, task)})
+            rows.append(occurrence_row(candidate, task, corpus_id))
         labels.update(candidate.label for candidate in batch if candidate.label)
         with attempt.commit():
             insert_rows(Occurrence, rows)
@@ -114,9 +114,12 @@ def worth_judging(corpus: Corpus, candidates: Iterator[Candidate]) -> Iterator[C
             yield candidate
 
 
-def occurrence_row(candidate: Candidate, task: Task) -> dict[str, Any]:
+def occurrence_row(
+    candidate: Candidate, task: Task, corpus_id: int | None = None
+) -> dict[str, Any]:
     example = candidate.example
     return {
+        "corpus_id": corpus_id,
         "sentence_id": getattr(example.sentence, "row_id", None),
         "key": example.id,
         "document": example.document,

@@ -7,7 +7,6 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
-from django.dispatch import Signal
 
 from annotate.bulk import batches, id_list, insert_rows
 from annotate.jobs.queue import enqueue
@@ -20,9 +19,6 @@ from nomint.errors import InputError
 from nomint.evaluation.splits import side_of
 
 MOST_SHARED = 2000
-
-# Sent with `study` and `occurrence_ids`, inside the transaction that makes items of them.
-items_added = Signal()
 
 
 def not_yet_in(study: Study, occurrences: QuerySet[Occurrence]) -> QuerySet[Occurrence]:
@@ -86,7 +82,7 @@ def add_items(
     """
     study = tally.study
     sides = inherited_sides(study) if sides is None else sides
-    round_id = study.current_round().pk
+    study_id, draw_id, round_id = study.pk, draw and draw.pk, study.current_round().pk
     first = study.item_count + study.practice_count + study.check_count
     first += tally.changes["item_count"]
     wanted = not_yet_in(study, Occurrence.objects.filter(pk__in=id_list(occurrence_ids)))
@@ -98,9 +94,9 @@ def add_items(
         if is_random or side == "train":
             rows.append(
                 {
-                    "study_id": study.pk,
+                    "study_id": study_id,
                     "occurrence_id": pk,
-                    "draw_id": draw and draw.pk,
+                    "draw_id": draw_id,
                     "round_id": round_id,
                     "position": first + len(rows),
                     "side": side,
@@ -114,7 +110,6 @@ def add_items(
                 }
             )
     insert_rows(Item, rows)
-    items_added.send(Study, study=study, occurrence_ids=[row["occurrence_id"] for row in rows])
     tally.add_unjudged(len(rows), with_gold=sum(row["gold"] != "" for row in rows))
     if newly_shared := [row["occurrence_id"] for row in rows if row["is_shared"]]:
         refit_all(tally, with_all_needed(study.items.filter(occurrence__in=newly_shared)))

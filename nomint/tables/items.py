@@ -62,7 +62,7 @@ def read_items(path: Path | str, task: Task, on_progress: OnProgress = None) -> 
         columns = _columns(table, task)
         for line, row in table:
             try:
-                yield _candidate({name: row[typed] for name, typed in columns.items()}, task)
+                yield _candidate(row, columns, task)
             except InputError as error:
                 raise InputError(error.cause, member.name, line) from error
             empty = False
@@ -151,20 +151,21 @@ def _columns(table: Table, task: Task) -> dict[str, str]:
     return columns
 
 
-def _candidate(row: dict[str, str], task: Task) -> Candidate:
-    text = row.pop("sentence", "")
-    cell = {name: tidy(value) for name, value in row.items()}.get
+def _candidate(row: dict[str, str], columns: dict[str, str], task: Task) -> Candidate:
+    cells = {name: tidy(value) for name, typed in columns.items() if (value := row[typed])}
+    cell = cells.get
     modifier, head = cell("modifier", ""), cell("head", "")
-    if "compound" in row:
+    if "compound" in columns:
         if len(words := cell("compound", "").split()) != 2:
-            raise InputError(f"the compound “{cell('compound')}” is not two words")
+            raise InputError(f"the compound “{cell('compound', '')}” is not two words")
         modifier, head = words
     if not head or (task.needs_modifier and not modifier):
         raise InputError(f"the {'modifier' if head else 'head'} is empty")
-    check_length(0, max(len(text), *map(len, row.values())), "", None)
-    start, end = tidied_span(text, cell("start", ""), cell("end", ""))
-    document = cell("document", "")
-    text = tidy(text)
+    check_length(0, max(map(len, cells.values())), "", None)
+    text, document = cell("sentence", ""), cell("document", "")
+    # Offsets count from the start of the cell as it was typed.
+    typed_text = row[columns["sentence"]] if text else ""
+    start, end = tidied_span(typed_text, cell("start", ""), cell("end", ""))
     example = Example(
         head=head,
         modifier=modifier,

@@ -39,6 +39,8 @@ def read_sheets(member: Member) -> dict[str, Callable[[], Iterator[Row]]]:
 
 def as_text(value: Any) -> str:
     """A typed value, from a workbook or JSON, as a CSV file would have it."""
+    if isinstance(value, int):
+        return str(value)
     if isinstance(value, list) and len(value) < 2:
         value = value[0] if value else None
     if isinstance(value, float) and value.is_integer():
