@@ -81,6 +81,7 @@ class Run(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="runs")
     number = models.PositiveIntegerField()
+    # None for a run that nobody asked for.
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="run")
     key = models.UUIDField(default=uuid.uuid4, unique=True)
@@ -109,6 +110,9 @@ class Run(models.Model):
     record = models.JSONField(default=dict)
     # The keys of its stored tables and charts, in the order shown.
     parts = models.JSONField(default=list)
+
+    # An old automatic run loses its trained models and their evidence.
+    is_trimmed = models.BooleanField(default=False)
 
     objects = RunQuerySet.as_manager()
 

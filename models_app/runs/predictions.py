@@ -62,6 +62,8 @@ class Predictions:
         return Score(shown, matrix[np.ix_(at, at)].tolist()) if rows.any() else None
 
     def evidence(self, name: str, rows: Sequence[int]) -> list["Evidence"]:
+        if self.run.is_trimmed:
+            return [[] for _ in rows]
         with self.run.folder.open(f"evidence/{name}.zip") as file, zipfile.ZipFile(file) as blocks:
             read = {at: orjson.loads(blocks.read(str(at))) for at in {row // BLOCK for row in rows}}
         return [read[row // BLOCK][row % BLOCK] for row in rows]

@@ -71,4 +71,9 @@ def _queue(study: Study, user: User | None, **choices: object) -> Run:
     )
     last = study.runs.aggregate(last=Max("number", default=0))["last"]
     defaults = {"study": study, "user": user, "number": last + 1, **choices}
-    return Run.objects.get_or_create(job=job, defaults=defaults)[0]
+    run, _new = Run.objects.get_or_create(job=job, defaults=defaults)
+    if user and not run.user_id:
+        # An automatic run was waiting. Now that someone has asked for it, it is kept whole.
+        run.user = user
+        run.save(update_fields=["user"])
+    return run

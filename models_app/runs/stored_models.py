@@ -21,7 +21,11 @@ def store_models(run: Run, experiment: Experiment) -> None:
 
 def load_model(run: Run, name: str = BEST) -> "ExampleClassifier":
     """It may read `run.resources()`, so use it within the job or request that loaded it."""
-    if name not in run.metrics:
+    if run.is_trimmed or name not in run.metrics:
         raise InputError(f"{run} has no trained model called “{name}”")
-    model = run.study.task.models(run.resources(), run.settings, run.seed)[name]
-    return model.set_state(load_state(io.BytesIO(run.folder.read(f"models/{name}.npz"))))
+    state = load_state(io.BytesIO(run.folder.read(f"models/{name}.npz")))
+    return untrained_model(run, name).set_state(state)
+
+
+def untrained_model(run: Run, name: str = BEST) -> "ExampleClassifier":
+    return run.study.task.models(run.resources(), run.settings, run.seed)[name]

@@ -10,6 +10,7 @@ from models_app.runs.parts import drawn, store_parts
 from models_app.runs.predictions import store_predictions
 from models_app.runs.record import record_of
 from models_app.runs.stored_models import store_models
+from models_app.runs.trimming import trim_automatic_runs
 from nomint.errors import InputError
 from nomint.evaluation import charts, tables
 from nomint.evaluation.abstention import abstentions, out_of_fold
@@ -44,6 +45,7 @@ def train(attempt: Attempt) -> str:
                 run.folder.delete()
             raise
     run.home.delete(keep=run.folder.path)
+    trim_automatic_runs(run.study, attempt.commit)
     if chart := history.chart(run):
         drawn(run.folder, chart, "svg")
     return run.get_absolute_url()
