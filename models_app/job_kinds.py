@@ -13,6 +13,10 @@ JOB_KINDS = {
         queue="bulk",
         cleanup="models_app.assist.annotating.discard",
     ),
-    "delete_annotation": JobKind("models_app.assist.annotating.delete_annotation", queue="bulk"),
+    "delete_annotation": JobKind(
+        "models_app.assist.annotating.delete_annotation",
+        queue="bulk",
+        cleanup="models_app.assist.annotating.finish_deletion",
+    ),
     "offer": JobKind("models_app.assist.offering.offer"),
 }

@@ -11,11 +11,9 @@ from django.db import transaction
 from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 
-from annotate.jobs.kinds import CLEANUP, JobKind, job_kinds
+from annotate.jobs.kinds import CLEANUP, job_kinds
 from annotate.models import Job, Study
 from nomint.errors import InputError
-
-__all__ = ["JobKind", "cancel", "enqueue", "retry"]
 
 UNCLAIMED = {"token": None, "lease_until": None, "sent_at": None}
 

@@ -13,13 +13,12 @@ from annotate.jobs.running import Attempt
 from annotate.models import Corpus, CorpusSentence, Member, Occurrence
 from annotate.studies.tally import locked
 from models_app.models import Annotation, Prediction, Run
-from models_app.runs.parts import abstention_at
+from models_app.runs.parts import abstention_at, highest_precision
 from models_app.runs.stored_models import load_model
 from nomint.errors import InputError
 from nomint.examples import Example
 from nomint.interpret import BATCH_SIZE, interpret
 
-ADVISED_PRECISIONS = (0.99, 0.97, 0.95, 0.9, 0.85, 0.8, 0.7, 0.6, 0.5)
 # PostgreSQL indexes no long text, and a table's cell can be any length.
 LEMMA_LENGTH = 200
 
@@ -56,10 +55,8 @@ def start_annotation(member: Member, corpus: Corpus, run: Run, precision: float)
 
 
 def _out_of_reach(run: Run, precision: float) -> str:
-    reached = (
-        each for each in ADVISED_PRECISIONS if abstention_at(run, each).threshold is not None
-    )
-    advice = f"Ask for {best:.0%}, or train" if (best := next(reached, None)) else "Train"
+    highest = highest_precision(run)
+    advice = f"Ask for {highest:.1%} or less, or train" if highest else "Train"
     return (
         f"No confidence of {run} is right {100 * precision:g}% of the time, so it would abstain "
         f"on everything. {advice} on more gold labels."
@@ -131,8 +128,13 @@ def start_deletion(annotation: Annotation) -> None:
 
 
 def delete_annotation(attempt: Attempt, annotation_id: int) -> None:
-    _delete_predictions(annotation_id, attempt.commit)
-    with attempt.commit():
+    finish_deletion(annotation_id, attempt.commit)
+
+
+def finish_deletion(annotation_id: int, commit: Commit = transaction.atomic) -> None:
+    """Also after a cancellation or on a full disk, since nobody could reach what was left."""
+    _delete_predictions(annotation_id, commit)
+    with commit():
         Annotation.objects.filter(pk=annotation_id).delete()
 
 

@@ -20,7 +20,7 @@ from annotate.paging import PAGE_SIZE, Page, number_in, page_of
 from models_app.assist.annotating import start_deletion
 from models_app.assist.forms import OfferForm, SearchForm
 from models_app.assist.offering import start_offer
-from models_app.assist.readings import FEWEST_TO_ESTIMATE, counted, readings_by_lemma
+from models_app.assist.readings import FEWEST_TO_ESTIMATE, Reading, counted, readings_by_lemma
 from models_app.assist.sight import owes_items_of, refuse_if_owing, visible_predictions
 from models_app.models import Annotation, Prediction
 from nomint.errors import InputError
@@ -48,7 +48,7 @@ def sentences(request: HttpRequest, study_id: int, annotation_id: int) -> HttpRe
     note_glimpses(member, [row.occurrence_id for row in page.rows if row.label])
     context = {"form": form, "page": page, "found": found.count()}
     if form.cleaned_data.get("lemma"):
-        context["by_lemma"] = readings_by_lemma(member.study.task, form.of_lemma(predictions))
+        context["by_lemma"] = _readings(member, form.of_lemma(predictions))
     return _page(request, member, annotation, "sentences", **context)
 
 
@@ -58,14 +58,11 @@ def lemmas(request: HttpRequest, study_id: int, annotation_id: int) -> HttpRespo
     totals = predictions.values_list("lemma").annotate(total=Count("*")).order_by("-total", "lemma")
     after = number_in(request, "after")
     end = after + PAGE_SIZE
-    shown = dict(totals[after : end + 1])
-    readings = readings_by_lemma(member.study.task, predictions.filter(lemma__in=shown))
+    found = list(totals[after : end + 1])
+    shown = dict(found[:PAGE_SIZE])
+    readings = _readings(member, predictions.filter(lemma__in=shown))
     rows = [(lemma, total, readings[lemma]) for lemma, total in shown.items()]
-    # The counts of so few give each one's label away.
-    rare = [lemma for lemma, total, _ in rows[:PAGE_SIZE] if total < FEWEST_TO_ESTIMATE]
-    told = predictions.filter(lemma__in=rare).exclude(label="")
-    note_glimpses(member, list(told.values_list("occurrence", flat=True)))
-    page = Page(rows[:PAGE_SIZE], after, end if len(rows) > PAGE_SIZE else None)
+    page = Page(rows, after, end if len(found) > PAGE_SIZE else None)
     return _page(request, member, annotation, "lemmas", page=page)
 
 
@@ -102,6 +99,19 @@ def delete(request: HttpRequest, study_id: int, annotation_id: int) -> HttpRespo
     start_deletion(get_object_or_404(member.study.annotations.kept(), pk=annotation_id))
     messages.success(request, "The annotation has been deleted. Items made from it stay.")
     return redirect("assist", study_id)
+
+
+def _readings(member: Member, predictions: QuerySet[Prediction]) -> dict[str, list[Reading]]:
+    """The counts of a rare lemma give each candidate's label away, so those count as seen."""
+    readings = readings_by_lemma(member.study.task, predictions)
+    rare = [
+        lemma
+        for lemma, its in readings.items()
+        if sum(reading.count for reading in its) < FEWEST_TO_ESTIMATE
+    ]
+    told = predictions.filter(lemma__in=rare).exclude(label="")
+    note_glimpses(member, list(told.values_list("occurrence", flat=True)))
+    return readings
 
 
 def _require_finished(

@@ -8,6 +8,7 @@ from annotate.models import Corpus, Member, Study
 from models_app.assist.annotating import lemma_key
 from models_app.assist.readings import ABSTAINED
 from models_app.models import Assistance, Prediction, Run
+from models_app.runs.parts import USUAL_PRECISION, highest_precision
 from nomint.corpus.text import composed
 from nomint.task import Task
 
@@ -47,7 +48,8 @@ class ChoicesForm(forms.Form):
         }
         super().__init__(data, initial=initial)
         runs: Any = self.fields["serving_run"]
-        runs.queryset = study.runs.finished().defer("record", "parts").order_by("-number")
+        whole = study.runs.finished().filter(is_trimmed=False)
+        runs.queryset = whole.defer("record", "parts").order_by("-number")
 
     def clean_retrain_every(self) -> int:
         return self.cleaned_data["retrain_every"] or 0
@@ -59,12 +61,13 @@ class AnnotateForm(forms.Form):
         label="Precision you need, %",
         min_value=50,
         max_value=99.9,
-        initial=95,
         help_text="The model abstains below the confidence that gave this on its training items.",
     )
 
-    def __init__(self, data: Any, member: Member) -> None:
-        super().__init__(data)
+    def __init__(self, data: Any, member: Member, run: Run | None) -> None:
+        reached = min(USUAL_PRECISION, (run and highest_precision(run)) or USUAL_PRECISION)
+        initial = {"corpus": member.study.corpora().last(), "precision": f"{100 * reached:g}"}
+        super().__init__(data, initial=initial)
         assert member.user
         corpora: Any = self.fields["corpus"]
         corpora.queryset = (

@@ -19,8 +19,8 @@ from annotate.models.items import ItemQuerySet
 from annotate.studies.tally import Tally, locked
 from models_app.assist.choices import latest_run
 from models_app.models import Assistance, Run
-from models_app.runs.stored_models import load_model
-from nomint.evaluation.experiment import BEST
+from models_app.runs.gold import present_gold
+from models_app.runs.stored_models import load_model, untrained_model
 from nomint.evaluation.selection import POOL, most_useful_first
 
 if TYPE_CHECKING:
@@ -72,10 +72,10 @@ def _model_of(run: Run) -> "ExampleClassifier":
     if not run.is_cross_validated:
         return load_model(run)
     # That run's model has seen the test side, and none of the items that a model chose.
-    gold = Item.objects.filter(study=run.study, side="train").with_gold()
-    pairs = list(gold.with_examples())
-    model = run.study.task.models(run.resources(), run.settings, run.seed)[BEST]
-    return model.fit([example for _, example in pairs], [item.gold for item, _ in pairs])
+    gold = present_gold(run.study, Run.Evaluation.FIXED)
+    return untrained_model(run).fit(
+        gold.examples[: gold.train_items], gold.labels[: gold.train_items]
+    )
 
 
 def _rearrange(tally: Tally, ranked: list[int]) -> int:
@@ -102,7 +102,9 @@ def _rearrange(tally: Tally, ranked: list[int]) -> int:
 
 def _restore_sample(tally: Tally) -> None:
     """An unbroken start of the draw is a random sample, in whatever order it was labelled."""
-    ordered = tally.study.items.filter(side="train", is_random=False, draw__isnull=False)
+    # The rest were offered by a model. An item with no corpus came with imported votes.
+    was_random = Q(draw__isnull=False) | Q(occurrence__corpus=None)
+    ordered = tally.study.items.filter(was_random, side="train", is_random=False)
     gap = ordered.filter(UNTOUCHED).order_by("pk").first()
     if gap and ordered.filter(pk__gt=gap.pk).exclude(UNTOUCHED).exists():
         ordered = ordered.filter(pk__lt=gap.pk)

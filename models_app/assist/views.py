@@ -20,7 +20,7 @@ def overview(request: HttpRequest, study_id: int) -> HttpResponse:
     assistance, run = Assistance.of(study), serving_run(study)
     sent = {request.POST.get("form"): request.POST}
     choices = ChoicesForm(sent.get("choices"), study, assistance)
-    annotate = AnnotateForm(sent.get("annotate"), member)
+    annotate = AnnotateForm(sent.get("annotate"), member, run)
 
     if choices.is_valid():
         choose(study, **choices.cleaned_data)

@@ -12,7 +12,7 @@ from annotate.paging import Page, number_in
 from models_app.models import Run
 from models_app.runs.access import chosen_model, require_run
 from models_app.runs.exhibits import Exhibits
-from models_app.runs.parts import abstention_at, highest_precision
+from models_app.runs.parts import USUAL_PRECISION, abstention_at, highest_precision
 from models_app.runs.repeating import command_for
 from nomint.evaluation.experiment import BEST
 
@@ -84,7 +84,7 @@ def slices(request: HttpRequest, study_id: int, run_id: int) -> HttpResponse:
 def confidence(request: HttpRequest, study_id: int, run_id: int) -> HttpResponse:
     member, run = require_run(request, study_id, run_id)
     exhibits = Exhibits(run, member)
-    form = PrecisionForm({"precision": request.GET.get("precision", "95")})
+    form = PrecisionForm({"precision": request.GET.get("precision", f"{100 * USUAL_PRECISION:g}")})
     step = None
     if form.is_valid():
         step = abstention_at(run, float(form.cleaned_data["precision"]) / 100)

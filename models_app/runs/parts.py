@@ -12,6 +12,8 @@ from nomint.evaluation.charts import Chart
 from nomint.evaluation.metrics import Score
 from nomint.report import Curves, Table
 
+USUAL_PRECISION = 0.95
+
 
 def store_parts(run: Run, parts: dict[str, Table | Curves]) -> None:
     run.parts = list(parts)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from annotate.adjudication.decisions import refer
 from annotate.blindness import hidden_from, reveal, visible
+from annotate.bulk import id_list
 from annotate.models import Item, Member
 from annotate.paging import Page, number_in
 from models_app.runs.access import chosen_model, require_run
@@ -48,8 +50,7 @@ def listing(
 ) -> Listing:
     """One page of these rows, without the items that the member may yet have to label."""
     total = len(rows)
-    if hidden := list(hidden_from(member).values_list("pk", flat=True)):
-        rows = rows[~np.isin(predictions.item_ids[rows], hidden)]
+    rows = rows[~_are_among(predictions.item_ids[rows], hidden_from(member))]
     after = number_in(request, "after")
     end = after + PAGE_SIZE
     row_of = {int(predictions.item_ids[row]): int(row) for row in rows[after:end]}
@@ -60,6 +61,12 @@ def listing(
         if item_id in items
     ]
     return Listing(shown, after, end if end < len(rows) else None, total, total - len(rows))
+
+
+def _are_among(item_ids: NDArray[np.int64], items: QuerySet[Item]) -> NDArray[np.bool_]:
+    """It reads only these items, which may be few beside the study's."""
+    found = items.filter(pk__in=id_list(item_ids.tolist())).values_list("pk", flat=True)
+    return np.isin(item_ids, list(found))
 
 
 def add_predictions(page: Listing, predictions: Predictions, model: str) -> None:
@@ -98,8 +105,7 @@ def _of_cell(
     if asked["lemma"]:
         # Hidden items are left out here and not just from the page, or their count would tell.
         items = member.study.items.filter(occurrence__head=asked["lemma"].replace("\0", ""))
-        ids = list(visible(member, items).values_list("pk", flat=True))
-        wanted &= np.isin(predictions.item_ids, ids)
+        wanted &= _are_among(predictions.item_ids, visible(member, items))
     rows = np.flatnonzero(wanted)
     is_right = predicted[rows] == predictions.gold[rows]
     order = np.lexsort((-predictions.confidence(model)[rows], is_right))

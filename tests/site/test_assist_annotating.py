@@ -17,6 +17,7 @@ from models_app.assist import annotating
 from models_app.assist.annotating import start_annotation
 from models_app.assist.offering import start_offer
 from models_app.models import Annotation, Prediction
+from models_app.runs.parts import highest_precision
 from models_app.runs.stored_models import load_model
 from nomint.errors import InputError
 from nomint.evaluation.splits import side_of
@@ -102,8 +103,19 @@ def test_every_candidate_is_labelled_or_abstained_on_and_no_gold_changes(study, 
 
 
 def test_a_precision_out_of_reach_is_refused_with_one_in_reach(study, corpus):
-    with pytest.raises(InputError, match=r"99.9% of the time.*Ask for \d\d%"):
-        start_annotation(owner_of(study), corpus, study.runs.get(), 0.999)
+    run = study.runs.get()
+    with pytest.raises(InputError, match=f"99.9% of the time.*for {highest_precision(run):.1%}"):
+        start_annotation(owner_of(study), corpus, run, 0.999)
+
+
+def test_the_form_opens_on_the_studys_corpus_and_a_precision_in_reach(client, study, corpus):
+    client.force_login(user_named("owner"))
+    page = reverse("assist", args=[study.pk])
+    sent = {field.name: field.value() for field in client.get(page).context["annotate"]}
+    assert client.post(page, {"form": "annotate", **sent}).status_code == 302
+    annotation = study.annotations.get()
+    assert annotation.corpus in study.corpora()
+    assert annotation.wanted_precision == min(0.95, highest_precision(annotation.run))
 
 
 def test_the_form_offers_only_their_own_corpora(client, study):
@@ -286,6 +298,12 @@ def test_the_counts_of_a_rare_lemma_count_as_seen(client, study, annotation):
     assert Glimpse.objects.count() == few.answered > 0
 
 
+def test_a_label_that_only_a_searchs_counts_show_is_seen_too(client, annotation):
+    row = annotation.predictions.exclude(label="").first()
+    assert shown(client, annotation, lemma=row.occurrence.lemmas, label="abstained") == []
+    assert Glimpse.objects.get().occurrence == row.occurrence
+
+
 def test_judges_and_outsiders_reach_none_of_it(client, study, annotation):
     pages = [reverse(name, args=[study.pk]) for name in ("assist", "doubts")]
     pages += [url(annotation), url(annotation, "annotation_lemmas")]
@@ -301,10 +319,13 @@ def test_judges_and_outsiders_reach_none_of_it(client, study, annotation):
     )
 
 
-def test_an_annotation_outlives_its_run_and_can_be_deleted(client, study, annotation):
+@pytest.mark.parametrize("is_cancelled", [False, True])
+def test_an_annotation_outlives_its_run_and_can_be_deleted(client, study, annotation, is_cancelled):
     study.runs.all().delete()
     assert shown(client, annotation)
     client.post(url(annotation, "annotation_delete"))
+    if is_cancelled:
+        cancel(study.jobs.active().get())
     assert client.get(url(annotation)).status_code == 404
     run_queued()
     assert not Prediction.objects.exists() and not Annotation.objects.exists()

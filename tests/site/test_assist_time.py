@@ -14,11 +14,14 @@ from annotate.studies.drawing import start_draw
 from models_app.assist import triggers
 from models_app.assist.choices import choose, serving_run
 from models_app.models import Assistance
+from models_app.runs import trimming
+from models_app.runs.dashboard import SECTIONS
 from models_app.runs.starting import repeat_run, start_run
 from models_app.runs.stored_models import load_model
 from nomint.evaluation.selection import most_useful_first
 from tests.site.assisted import shared_study, study, unlabelled_corpus  # noqa: F401
 from tests.site.cast import join, label, label_all, make_study, owner_of, sync, user_named
+from tests.site.test_agreement_import import imported
 from tests.site.trained import finish, train
 
 # ruff: noqa: F811
@@ -69,6 +72,33 @@ def test_a_run_starts_after_every_n_gold_labels_with_the_last_choices(study):
     assert second.train_items + second.test_items == first.train_items + first.test_items + 12
     assert (second.seed, second.settings["k"], second.user) == (7, 3, None)
     assert serving_run(study) == second
+
+
+def test_old_automatic_runs_lose_their_models_and_keep_their_results(client, study, monkeypatch):
+    monkeypatch.setattr(trimming, "KEPT_WHOLE", 1)
+    asked_for = study.runs.get()
+    chosen = finish(start_run(study, None))
+    set_choices(study, serving_run=chosen)
+    old, latest = (finish(start_run(study, None)) for _ in range(2))
+    old.refresh_from_db()
+    assert list(study.runs.filter(is_trimmed=True)) == [old]
+    assert not old.folder.has("models") and not old.folder.has("evidence")
+    assert all(load_model(run) for run in (asked_for, chosen, latest))
+
+    client.force_login(user_named("owner"))
+    pages = [name for name, _ in SECTIONS] + ["run_sentences", "run_report", "run_predictions"]
+    for name in pages:
+        assert client.get(reverse(name, args=[study.pk, old.pk])).status_code == 200
+    sent = {"form": "choices", "serving_run": old.pk}
+    assert client.post(reverse("assist", args=[study.pk]), sent).context["choices"].errors
+    again = finish(repeat_run(old, user_named("owner")))
+    assert again.metrics == old.metrics and load_model(again)
+
+
+def test_a_waiting_automatic_run_becomes_the_run_of_whoever_asks_for_it(study):
+    automatic = start_run(study, None)
+    assert start_run(study, user_named("owner")) == automatic
+    assert study.runs.get(pk=automatic.pk).user == user_named("owner")
 
 
 def test_too_little_gold_starts_no_run_and_fails_no_job(db):
@@ -159,6 +189,16 @@ def test_the_order_is_redone_after_a_run_and_the_sample_mends(study):
     assert not study.items.filter(is_random=False).exists()
 
 
+def test_items_that_came_with_imported_votes_count_as_random_again(client, study):
+    rows = [f"{word} removal,OBJ,OBJ" for word in ("snow", "hair", "stain", "paint", "leaf")]
+    imported(client, study, "\n".join(["compound,A,B", *rows]), add_items=True)
+    for orders_items in (True, False):
+        set_choices(study, orders_items=orders_items)
+        run_queued()
+        ordered = study.items.filter(occurrence__corpus=None, is_random=False)
+        assert ordered.exists() == orders_items
+
+
 def test_shared_items_stay_first_and_random(study):
     start_draw(owner_of(study), unlabelled_corpus("shared.csv"), 12, 12, seed=1)
     run_queued()
@@ -196,7 +236,7 @@ def test_ordering_waits_for_the_first_run(client, db):
 def test_the_latest_run_serves_unless_one_is_chosen(client, study):
     first = study.runs.get()
     for newer in (start_run(study, None), repeat_run(first, None)):
-        study.runs.filter(pk=newer.pk).update(finished=first.finished, metrics=first.metrics)
+        finish(newer)
     assert serving_run(study).number == 2
 
     client.force_login(user_named("owner"))
