@@ -23,7 +23,7 @@ def judges_per_item_field() -> forms.IntegerField:
 
 
 class DrawForm(forms.Form):
-    corpus = forms.ChoiceField(label="Task and corpus")
+    corpus = forms.ChoiceField(label="Corpus")
     size = forms.IntegerField(
         label="Sample size",
         initial=200,
@@ -88,14 +88,16 @@ class SettingsForm(forms.Form):
 
 class SetAsideForm(forms.Form):
     purpose = forms.ChoiceField(
-        label="As",
+        label="Set aside as",
         choices={Purpose.PRACTICE: "Practice items", Purpose.CHECK: "Hidden check items"},
     )
     count = forms.IntegerField(label="How many", initial=10, min_value=1, max_value=200)
 
 
 class RoundForm(forms.Form):
-    round_name = forms.CharField(label="Name", max_length=100, required=False)
+    round_name = forms.CharField(
+        label="The new round’s name (optional)", max_length=100, required=False
+    )
     again = forms.ChoiceField(
         label="Items to label again", choices=Again, initial=Again.NONE, widget=forms.RadioSelect
     )

@@ -105,8 +105,8 @@ def set_aside(member: Member, purpose: Purpose, count: int) -> None:
         chosen = _spread(list(pool.order_by("pk").values_list("pk", "gold")), count, study.seed)
         if len(chosen) < count:
             raise InputError(
-                f"Only {len(chosen):,} training items have a gold label. Import labelled items, "
-                "or open some under Items and decide them."
+                f"That needs {count} training items with a gold label, and the study has "
+                f"{len(chosen)}. Import labelled items, or open some under Items and decide them."
             )
         if purpose == Purpose.PRACTICE:
             _call_to_practice(tally)

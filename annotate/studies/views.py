@@ -1,7 +1,7 @@
 """The pages that list, make and show studies."""
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -19,6 +19,7 @@ from annotate.models import Corpus, Job, Member, Purpose, Role, Status
 from annotate.paging import Page, page_of
 from annotate.studies.drawing import start_draw
 from annotate.studies.forms import DrawForm, NewStudyForm
+from annotate.studies.progress import stranded_count
 from annotate.studies.searching import search
 from annotate.studies.setup import create_study
 from nomint.tasks import TASKS
@@ -72,11 +73,18 @@ def study(request: HttpRequest, study_id: int) -> HttpResponse:
     if not member.is_researcher:
         return redirect("label", study_id)
     found = member.study
+    people = found.members.aggregate(
+        judge_count=Count("pk", filter=Q(is_judging=True)),
+        failed=Count("pk", filter=Q(is_active=True, practice=Member.Practice.FAILED)),
+    )
+    has_enough_judges = people["judge_count"] >= found.judges_per_item
     context = {
         "member": member,
         "study": found,
         "round": found.current_round(),
-        "judge_count": found.members.filter(is_judging=True).count(),
+        **people,
+        "has_enough_judges": has_enough_judges,
+        "stranded": has_enough_judges and stranded_count(found),
         "draws": found.draws.select_related("corpus").order_by("pk"),
         "jobs": found.jobs.active().filter(parent=None),
     }
