@@ -4,9 +4,11 @@ import hashlib
 import secrets
 from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
+from django.http import HttpRequest
 from django.utils import timezone
 
 from annotate.models import AccountLink
@@ -26,6 +28,11 @@ def reset_path(person: User) -> str:
     """A new link for this person, in place of any earlier one."""
     revoke(person)
     return _new_path(person)
+
+
+def for_sending(request: HttpRequest, path: str) -> str:
+    """At the site's own address, even for a sender who came through a tunnel or on the server."""
+    return request.build_absolute_uri(settings.SITE_URL + path)
 
 
 def revoke(person: User | None) -> None:

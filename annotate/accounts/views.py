@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth import views as auth
@@ -24,6 +23,7 @@ from annotate.accounts.forms import ChangePasswordForm, NewAccountForm, SetPassw
 from annotate.accounts.throttling import forget_failed_logins
 from annotate.paging import page_of
 
+ADMINS_ONLY = _("This is for the site's admins.")
 CHANGES = {
     "deactivate": (people.deactivate, "{} can no longer log in. Their labels are kept."),
     "reactivate": (people.reactivate, "{} can log in again."),
@@ -75,7 +75,7 @@ def follow_link(request: HttpRequest, token: str) -> HttpResponse:
 
 def require_site_admin(request: HttpRequest) -> User:
     if not user_of(request).is_superuser:
-        raise PermissionDenied("This is for the site's admins.")
+        raise PermissionDenied(ADMINS_ONLY)
     return user_of(request)
 
 
@@ -103,8 +103,7 @@ def person_page(request: HttpRequest, person_id: int) -> HttpResponse:
         "days": links.LIFETIME.days,
     }
     if action == "reset" and person.is_active:
-        path = links.reset_path(person)
-        context["link"] = request.build_absolute_uri(settings.SITE_URL + path)
+        context["link"] = links.for_sending(request, links.reset_path(person))
     return render(request, "accounts/person.html", context)
 
 
@@ -112,7 +111,7 @@ def person_page(request: HttpRequest, person_id: int) -> HttpResponse:
 def _change(request: HttpRequest, admin: User, person: User, action: str) -> None:
     # The lock keeps two admins from removing each other at once, which would leave none.
     if admin not in links.admins().order_by("pk").select_for_update():
-        raise PermissionDenied("This is for the site's admins.")
+        raise PermissionDenied(ADMINS_ONLY)
     if person == admin:
         messages.error(request, "Another admin has to do that to your account.")
     elif people.is_anonymised(person):

@@ -5,6 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotate.access import is_researcher, user_of, with_site_role
+from annotate.accounts.links import for_sending
 from annotate.api.base import Endpoint, Sent
 from annotate.models import Member, Role
 from annotate.studies import people
@@ -74,7 +75,7 @@ class Invitations(Endpoint):
         """For researchers. Only an admin can invite researchers and admins."""
         member = self.member(Role.RESEARCHER)
         token = people.invite(member, Role[self.sent(NewInvitationSerializer)["role"].upper()])
-        link = request.build_absolute_uri(reverse("invitation", args=[token]))
+        link = for_sending(request, reverse("invitation", args=[token]))
         return Response({"link": link}, 201)
 
 

@@ -1,5 +1,6 @@
 """The pages for a study's people, and the one that an invitation opens."""
 
+from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.db.models import Count, F, Q
@@ -12,6 +13,7 @@ from django.views.decorators.http import require_POST
 from annotate.access import require_member, user_of, with_site_role
 from annotate.accounts.backend import BACKEND
 from annotate.accounts.forms import NewAccountForm
+from annotate.accounts.links import for_sending
 from annotate.feedback import errors_as_messages
 from annotate.models import Judgment, Purpose, Role, Standing
 from annotate.studies import people
@@ -26,7 +28,7 @@ def members(request: HttpRequest, study_id: int) -> HttpResponse:
     if form.is_valid():
         for _ in range(form.cleaned_data["count"]):
             token = people.invite(member, form.cleaned_data["role"])
-            links.append(request.build_absolute_uri(reverse("invitation", args=[token])))
+            links.append(for_sending(request, reverse("invitation", args=[token])))
 
     practice_items = study.items.filter(reference__gt="", purpose=Purpose.PRACTICE)
     answers = Judgment.objects.filter(item__in=practice_items, standing=Standing.PRACTICE)
@@ -37,6 +39,7 @@ def members(request: HttpRequest, study_id: int) -> HttpResponse:
         "member": member,
         "form": form,
         "links": links,
+        "is_local": not settings.SITE_URL,
         "rows": [(with_site_role(person), right.get(person.pk)) for person in present],
         "roles": Role.choices,
         "invitations": people.open_invitations().filter(study=study).count(),

@@ -108,3 +108,17 @@ def test_a_double_click_on_join_is_no_server_error(monkeypatch):
 
     monkeypatch.setattr(User, "set_password", while_the_first_click_finishes)
     assert "just been used" in sign_up(link, "judge1").text
+
+
+def test_a_link_is_at_the_sites_own_address_or_else_says_that_it_is_local(client, settings):
+    study = make_study()
+    client.force_login(owner_of(study).user)
+    members, sent = f"/studies/{study.pk}/members/", {"count": 1, "role": Role.JUDGE}
+    assert "on this computer only" in client.post(members, sent).text
+
+    settings.SITE_URL = "http://lab.example.org"
+    page = client.post(members, sent).text
+    assert "http://lab.example.org/join/" in page
+    assert "on this computer only" not in page
+    made = client.post(f"/api/studies/{study.pk}/invitations/", {}, "application/json").json()
+    assert made["link"].startswith("http://lab.example.org/join/")
