@@ -1,15 +1,26 @@
 """An adjudicator's decisions, and sending items to them."""
 
-from annotate.blindness import hidden_from
+from annotate.blindness import hidden_from, reveal
 from annotate.judging.answers import checked_label
 from annotate.judging.slots import refit
 from annotate.models import Decision, Item, Member, Purpose, Referral
 from annotate.studies.tally import locked
 from nomint.errors import InputError
 
+LABEL_IT_FIRST = "Label this item yourself first, or stop judging."
+
 
 class StaleDecision(InputError):
     """The item changed after the adjudicator opened it."""
+
+
+def open_labels(member: Member, item: Item) -> bool:
+    """Whether they may read the item's labels. If it has any, those now count as seen."""
+    if hidden_from(member).filter(pk=item.pk).exists():
+        return False
+    if item.gold or item.reference or item.judgments.exists():
+        reveal(member, [item.pk])
+    return True
 
 
 def decide(
@@ -28,13 +39,14 @@ def decide(
         if item.purpose != Purpose.REGULAR:
             raise InputError(f"A {item.purpose} item has no gold label to decide.")
         if hidden_from(member).filter(pk=item_id).exists():
-            raise InputError("Label this item yourself first, or stop judging.")
+            raise InputError(LABEL_IT_FIRST)
         if item.version != version:
             raise StaleDecision(
                 "This item was decided or labelled again while you were looking at it. "
                 "Your decision was not saved: read what changed, then decide again."
             )
         label, detail = checked_label(tally.study.task, label, detail) if label else ("", "")
+        verb = verb if verb == item.occurrence.verb else verb.lower()
         with tally.changing(item):
             item.decision = decision = Decision.objects.create(
                 item=item, member=member, label=label, detail=detail, verb=verb, reason=reason

@@ -7,14 +7,15 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.html import format_html
 
 from annotate.access import require_member
-from annotate.adjudication.decisions import decide
+from annotate.adjudication.decisions import decide, open_labels
 from annotate.adjudication.history import history
 from annotate.agreement.advice import advice
-from annotate.blindness import hidden_from, reveal, visible
+from annotate.blindness import visible
 from annotate.feedback import errors_on
-from annotate.models import Action, Item, Member, Role
+from annotate.models import Action, Decision, Item, Member, Role
 from annotate.paging import number_in
 
 EXCLUDE = "exclude"
@@ -46,28 +47,37 @@ def item(request: HttpRequest, study_id: int, item_id: int) -> HttpResponse:
     form = DecisionForm(request.POST or None)
     if form.is_valid():
         with errors_on(form):
-            _decide(member, found, form.cleaned_data)
-            messages.success(request, f"Your decision on “{found.occurrence.lemmas}” is saved.")
+            decision = _decide(member, found, form.cleaned_data)
+            # One key decides and moves on, so a slip needs a way back.
+            saved = format_html(
+                'Your decision on <a href="{}">{}</a> is saved: {}.',
+                request.get_full_path(),
+                found.occurrence.lemmas,
+                f"{decision.label} {decision.detail}".strip() or "taken out of the study",
+            )
+            messages.success(request, saved)
             if in_queue:
                 return redirect(f"{reverse('adjudicate', args=[study_id])}?after={found.pk}")
             return redirect(found)
 
     context = {"member": member, "study": member.study, "item": found, "form": form}
     context |= {"in_queue": in_queue, "occurrence": found.occurrence}
-    if not hidden_from(member).filter(pk=item_id).exists():
+    if not in_queue:
+        context["following"] = member.study.items.filter(pk__gt=item_id).order_by("pk").first()
+    if open_labels(member, found):
         context |= _evidence(member, found)
     return render(request, "adjudication/item.html", context, status=409 if form.errors else 200)
 
 
-def _decide(member: Member, item: Item, chosen: dict[str, Any]) -> None:
+def _decide(member: Member, item: Item, chosen: dict[str, Any]) -> Decision:
     label, _, detail = chosen["choice"].partition(":")
-    decide(
+    return decide(
         member,
         item.pk,
         chosen["version"],
         "" if label == EXCLUDE else label,
         detail=detail or chosen["flag"],
-        verb=chosen["verb"] if chosen["verb"] == item.occurrence.verb else chosen["verb"].lower(),
+        verb=chosen["verb"],
         reason=chosen["reason"],
     )
 
@@ -75,8 +85,6 @@ def _decide(member: Member, item: Item, chosen: dict[str, Any]) -> None:
 def _evidence(member: Member, item: Item) -> dict[str, Any]:
     task = member.study.task
     judgments = list(item.judgments.select_related("member__user", "round").order_by("pk"))
-    if judgments or item.gold or item.reference:
-        reveal(member, [item.pk])
     readings = task.readings(item.example())
     return {
         "is_shown": True,

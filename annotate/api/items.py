@@ -8,10 +8,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotate.adjudication.decisions import decide
+from annotate.adjudication.decisions import LABEL_IT_FIRST, decide, open_labels
 from annotate.api.base import LARGEST_ID, Endpoint, Sent
 from annotate.api.judging import OwnJudgmentSerializer
-from annotate.blindness import hidden_from, reveal, reveal_statuses
+from annotate.blindness import reveal_statuses
 from annotate.models import Decision, Item, Judgment, Purpose, Role, Status
 
 
@@ -123,10 +123,8 @@ class OneItem(Endpoint):
             Prefetch("decisions", Decision.objects.select_related("member__user").order_by("pk")),
         )
         item = get_object_or_404(items, pk=item_id)
-        if hidden_from(member).filter(pk=item_id).exists():
-            raise PermissionDenied("Label this item yourself first, or stop judging.")
-        if item.judgments.all() or item.gold or item.reference:
-            reveal(member, [item_id])
+        if not open_labels(member, item):
+            raise PermissionDenied(LABEL_IT_FIRST)
         return Response(LabelledItemSerializer(item).data)
 
 
@@ -143,5 +141,5 @@ class Decisions(Endpoint):
         member = self.member(Role.RESEARCHER)
         get_object_or_404(member.study.items, pk=item_id)
         sent = self.sent(NewDecisionSerializer)
-        sent |= {"label": sent["label"] or "", "verb": sent["verb"].lower()}
+        sent["label"] = sent["label"] or ""
         return Response(DecisionSerializer(decide(member, item_id, **sent)).data, 201)

@@ -161,3 +161,31 @@ class TestAResearcherWhoJudges:
         assert label_all(owner) == []
         label(owner, item, "SUBJ")
         assert Judgment.objects.get(member=owner).standing == "surplus"
+
+
+def test_a_saved_decision_says_what_it_was_and_links_back_to_its_item(client):
+    study = make_study(corpus=make_corpus("modifier,head,verb\n<b>,observation,observe"))
+    item = study.items.get()
+    client.force_login(owner_of(study).user)
+    address = f"{item.get_absolute_url()}?queue"
+    page = client.post(address, {"version": item.version, "choice": "OBJ"}, follow=True).text
+    assert f'<a href="{address}">&lt;b&gt; observation</a> is saved: OBJ.' in page
+
+
+def test_an_items_page_leads_to_the_next_item(client):
+    study = make_study(2)
+    first, last = study.items.order_by("pk")
+    client.force_login(owner_of(study).user)
+    assert f'href="{last.get_absolute_url()}"' in client.get(first.get_absolute_url()).text
+    assert "Next item" not in client.get(last.get_absolute_url()).text
+
+
+@pytest.mark.parametrize(("sent", "corrected"), [("Observe", ""), ("Watch", "watch")])
+def test_the_api_takes_an_adjudicators_verb_as_the_page_does(client, sent, corrected):
+    study = make_study(corpus=make_corpus("modifier,head,verb\nstar,observation,Observe"))
+    item = study.items.get()
+    client.force_login(owner_of(study).user)
+    body = {"version": item.version, "label": "OBJ", "verb": sent}
+    reply = client.post(f"/api{item.get_absolute_url()}decisions/", body, "application/json")
+    assert reply.status_code == 201
+    assert study.items.get().corrected_verb == corrected
