@@ -111,9 +111,10 @@ def _corpora(study: Study) -> Iterator[str]:
     rows = []
     for corpus in study.corpora():
         draws = corpus.draws.filter(study=study).order_by("pk")
-        samples = "; ".join(f"{draw.size:,} with seed {draw.seed}" for draw in draws)
+        # A draw of no size stands for the items that a model offered.
+        samples = "; ".join(f"{draw.size:,} with seed {draw.seed}" for draw in draws if draw.size)
         credit, licence = corpus.credit or "Not stated", corpus.licence or "Not stated"
-        rows.append((corpus.name, credit, licence, corpus.occurrence_count, samples))
+        rows.append((corpus.name, credit, licence, corpus.occurrence_count, samples or "None"))
     yield "## Sources and licences"
     yield _table(["Corpus", "Credit", "Licence", "Candidates", "Drawn at random"], rows)
     yield "The release holds these corpora's sentences, so their licences apply to it."
@@ -126,7 +127,8 @@ def _agreement(study: Study) -> Iterator[str]:
             continue
         figures = measured["random"]
         found = figures["coefficients"]
-        name = f"{round_.number}: {round_.name}"
+        name = str(round_.number)
+        name += "" if round_.name == f"Round {name}" else f": {round_.name}"
         name += f" (imported; {round_.source})" if round_.source else ""
         estimates = [_estimate(found[key]) for key in COEFFICIENTS]
         rows.append((name, len(figures["per_judge"]), found["kappa"]["items"], *estimates))

@@ -312,3 +312,11 @@ def test_a_damaged_or_newer_file_gets_a_message(db, client, monkeypatch):
     assert "newer Nomint" in client.get(address, follow=True).text
     default_storage.delete(release.file)
     assert "missing or damaged" in client.get(address, follow=True).text
+
+
+def test_the_card_does_not_call_a_models_choice_a_random_draw():
+    study = judged_study()
+    study.draws.create(corpus=make_corpus("modifier,head\nstar,observation"), size=0, seed=7)
+    card = release_of(study).card
+    assert "12 with seed 1" in card
+    assert "seed 7" not in card
