@@ -11,6 +11,7 @@ from nomint.errors import InputError
 class NomintCommand(BaseCommand):
     """Starts quickly, and turns bad input into a message and a non-zero exit."""
 
+    tenths_told = 0
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {
         "--version",
@@ -25,8 +26,11 @@ class NomintCommand(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
             return super().execute(*args, **options)
-        except (InputError, OSError) as error:
+        except InputError as error:
             raise CommandError(str(error)) from error
+        except OSError as error:
+            said = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            raise CommandError(said) from error
 
     def write_json(self, result: dict[str, Any]) -> None:
         self.stdout.write(json.dumps(result, ensure_ascii=False, allow_nan=False))
@@ -34,3 +38,9 @@ class NomintCommand(BaseCommand):
     def tell(self, progress: str) -> None:
         """Progress goes to standard error, so that standard output can be piped."""
         self.stderr.write(progress, style_func=str)
+
+    def tell_tenths(self, fraction: float, doing: str) -> None:
+        """A line for each tenth of the work, however often it is called."""
+        if self.tenths_told < int(fraction * 10) < 10:
+            self.tenths_told = int(fraction * 10)
+            self.tell(f"{self.tenths_told * 10}% {doing}")

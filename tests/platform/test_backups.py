@@ -88,8 +88,10 @@ def test_restore_destroys_nothing(stopped_site, new_site, tmp_path):
     backup = tmp_path / "backup.zip"
     back_up(stopped_site, backup)
     assert "never overwrites" in refusal(stopped_site, "backup", backup)
+    assert "is not a folder" in refusal(stopped_site, "backup", tmp_path / "mistyped")
     site = new_site()
     assert "no site" in refusal(site, "backup")
+    assert "lost.zip: No such file" in refusal(site, "restore", tmp_path / "lost.zip")
     site.command("restore", backup)
     site.command("createsuperuser", "--no-input", "--username=later", "--email=a@example.org")
     before = contents(site)

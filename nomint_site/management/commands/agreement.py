@@ -35,6 +35,7 @@ class Command(NomintCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from nomint.agreement.dawid_skene import dawid_skene
+        from nomint.agreement.layout import Long
         from nomint.agreement.output import as_json, as_text
         from nomint.agreement.summary import summarise
         from nomint.agreement.votes import read_vote_table
@@ -44,7 +45,9 @@ class Command(NomintCommand):
             raise InputError(f"--width must be from {NARROWEST} to 1")
         judges = [name.strip() for name in options["judges"].split(",") if name.strip()]
         table = read_vote_table(options["file"], judges, options["missing"])
-        if table.ignored_columns:
+        if "label" in table.ignored_columns and isinstance(table.layout, Long):
+            self.tell(f"The votes are those of the column {table.layout.label!r}.")
+        elif table.ignored_columns:
             self.tell(f"Columns left out: {', '.join(map(repr, table.ignored_columns))}")
         for label in table.ratings.label_names:
             if label.casefold() in PLACEHOLDERS:

@@ -13,7 +13,7 @@ class Command(SiteCommand):
             "path",
             nargs="?",
             type=Path,
-            help="the file to write, or a folder for a dated one (default: $NOMINT_HOME/backups)",
+            help="a .zip to write, or a folder for a dated one (default: $NOMINT_HOME/backups)",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -23,7 +23,8 @@ class Command(SiteCommand):
         require_site()
         dated = dated_path("backup")
         path = options["path"] or dated
-        if path.is_dir():
+        # A mistyped folder must not become a backup that nobody would know for one.
+        if path.is_dir() or path.suffix.lower() != ".zip":
             path /= dated.name
         back_up(path)
         self.stdout.write(str(path))

@@ -20,15 +20,9 @@ class Command(NomintCommand):
     def handle(self, corpus: Path, output: Path, language: str, **options: Any) -> None:
         from nomint.corpus.conversion import convert
 
-        self.tenths = 0
-        totals = convert(corpus, output, language, self.show_progress)
+        totals = convert(corpus, output, language, lambda done: self.tell_tenths(done, "read"))
         if options["json"]:
             self.write_json(totals)
         else:
             counts = ", ".join(f"{name}: {count:,}" for name, count in totals.items())
             self.tell(f"Wrote {output} ({counts})")
-
-    def show_progress(self, fraction: float) -> None:
-        if self.tenths < int(fraction * 10) < 10:
-            self.tenths = int(fraction * 10)
-            self.tell(f"{self.tenths * 10}% read")

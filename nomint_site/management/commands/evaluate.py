@@ -30,7 +30,7 @@ class Command(NomintCommand):
         add("--verbs", type=Path, help="a verb lexicon: AnCora-Verb")
         add("--models", type=lambda names: names.split(","), default=[], help="such as best,ripper")
         add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting")
-        add("--seed", type=int, default=0)
+        add("--seed", type=int, default=0, help="of the folds and the models (default: 0)")
         add("--paper", action="store_true", help="add the paper's tables")
         add("--json", action="store_true", help="print one JSON object")
 
@@ -58,7 +58,7 @@ class Command(NomintCommand):
             k=options["folds"],
             only=[BASELINE, *options["models"]] if options["models"] else [],
             refit=options["paper"],
-            on_progress=lambda fraction, message: self.tell(f"{fraction:4.0%}  {message}"),
+            on_progress=lambda done, _: self.tell_tenths(done, "trained"),
         )
         if options["json"]:
             self.write_json(as_json(experiment, options["paper"]))

@@ -26,4 +26,6 @@ class Command(SiteCommand):
             raise InputError(
                 f"No active account is called {options['username']!r}. Admins: {admins or 'none'}."
             )
+        if not settings.SITE_URL:
+            self.tell("If the site runs on another port than 8000, change it in this link.")
         self.stdout.write((settings.SITE_URL or "http://127.0.0.1:8000") + reset_path(person))
