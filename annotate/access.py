@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest
+from django.utils.translation import gettext as _
 
 from annotate.models import Corpus, Member, Role, Study
 from annotate.rows import prepared
@@ -28,14 +29,14 @@ def require_member(request: HttpRequest, study_id: int, role: Role) -> Member:
         member = found[0]
     elif user.is_superuser and Study.objects.filter(pk=study_id).exists():
         # With the lowest role, which is what they keep if they stop being the site's admin.
-        member, _ = Member.objects.get_or_create(study_id=study_id, user=user)
+        member, _new = Member.objects.get_or_create(study_id=study_id, user=user)
     else:
         raise Http404
     member.user = user
     if not (user.is_superuser or member.is_active):
         raise Http404
     if with_site_role(member).role < role:
-        raise PermissionDenied(f"This needs the {role.name.lower()} role in this study.")
+        raise PermissionDenied(_("This needs the role “{}” in this study.").format(role.label))
     return member
 
 
@@ -62,7 +63,7 @@ def is_researcher(user: User) -> bool:
 def require_researcher(request: HttpRequest) -> User:
     user = user_of(request)
     if not is_researcher(user):
-        raise PermissionDenied("This is for researchers and admins.")
+        raise PermissionDenied(_("This is for researchers and admins."))
     return user
 
 

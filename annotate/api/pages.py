@@ -4,6 +4,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
@@ -12,7 +13,7 @@ from annotate.api.tokens import new_token
 
 
 class TokenForm(forms.Form):
-    name = forms.CharField(label="What it is for", max_length=100)
+    name = forms.CharField(label=_("What it is for"), max_length=100)
 
 
 @never_cache
@@ -35,7 +36,7 @@ def tokens(request: HttpRequest) -> HttpResponse:
 def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
     token = get_object_or_404(user_of(request).api_tokens, pk=token_id)
     token.delete()
-    messages.success(request, f"“{token.name}” no longer works.")
+    messages.success(request, _("“{}” no longer works.").format(token.name))
     return redirect("tokens")
 
 
