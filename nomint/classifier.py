@@ -27,7 +27,11 @@ class ExampleClassifier(ClassifierMixin, BaseEstimator, ABC):
         """One row per example and one column per label in `classes_`."""
 
     def predict(self, examples: Sequence[Example]) -> NDArray[np.str_]:
-        chosen: NDArray[np.str_] = self.classes_[self.predict_proba(examples).argmax(axis=1)]
+        return self.choose(self.predict_proba(examples))
+
+    def choose(self, probabilities: NDArray[np.float64]) -> NDArray[np.str_]:
+        """The label for each row. A model may favour rare labels over the likeliest."""
+        chosen: NDArray[np.str_] = self.classes_[probabilities.argmax(axis=1)]
         return chosen
 
     @abstractmethod

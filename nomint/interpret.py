@@ -7,12 +7,10 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nomint.corpus.files import members
-from nomint.corpus.formats import detect_format
-from nomint.corpus.jsonl import is_json
+from nomint.corpus.detection import TEXT
+from nomint.corpus.formats import corpus_members, detect_format
 from nomint.corpus.parser import parse
 from nomint.corpus.text import composed, lines
-from nomint.errors import InputError
 from nomint.examples import Example
 from nomint.sources import read_candidates
 from nomint.task import Resources, Task
@@ -101,10 +99,8 @@ def examples_in_text(
 
 def examples_in_file(path: Path, task: Task, resources: Resources) -> Iterator[Example]:
     """Any corpus or table of items. Plain text is read as if it had been typed."""
-    if not path.exists():
-        raise InputError("there is no such file", str(path))
-    if detect_format(path).kind == "raw" and not any(map(is_json, members(path))):
-        for member in members(path):
+    if detect_format(path) == TEXT and all(found == TEXT for _, found in corpus_members(path)):
+        for member, _ in corpus_members(path):
             yield from examples_in_text(lines(member), task, resources, member.stem)
     else:
         yield from (found.example for found in read_candidates(path, task, resources))
@@ -117,8 +113,8 @@ def _is_list(line: str) -> bool:
 def _interpret_batch(
     examples: list[Example], task: Task, model: "ExampleClassifier", threshold: float, explain: bool
 ) -> Iterator[Interpretation]:
-    rows = model.predict_proba(examples).tolist()
-    guesses = model.predict(examples).tolist()
+    predicted = model.predict_proba(examples)
+    rows, guesses = predicted.tolist(), model.choose(predicted).tolist()
     evidence = model.explain(examples) if explain else [[] for _ in examples]
     for example, row, guess, reasons in zip(examples, rows, guesses, evidence, strict=True):
         probabilities = dict(zip(model.classes_.tolist(), row, strict=True))

@@ -6,7 +6,8 @@ import numpy as np
 
 from nomint.agreement.coefficients import item_agreement, kappa_of_counts
 from nomint.agreement.estimate import ONE_LABEL, Estimate
-from nomint.agreement.ratings import Floats, Ratings
+from nomint.agreement.ratings import Ratings
+from nomint.arrays import Floats
 
 FEWEST_USES = 10
 MOST_PERIODS = 12

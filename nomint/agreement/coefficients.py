@@ -5,12 +5,14 @@ items' linearised contributions, after Gwet (2014), Handbook of Inter-Rater Reli
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from nomint.agreement.estimate import NO_SHARED_ITEMS, ONE_LABEL, Estimate, with_interval
 from nomint.agreement.pairs import pairs
-from nomint.agreement.ratings import Floats, Ratings
+from nomint.agreement.ratings import Ratings
+from nomint.arrays import Floats
 
 LINEARISED = "t interval from Gwet’s linearised variance"
 FIXED_OVERLAP = "t interval from the linearised variance, with the number of shared items fixed"
@@ -48,24 +50,12 @@ def kappa(ratings: Ratings) -> Estimate:
 
 def kappa_of_counts(counts: Floats) -> Estimate:
     """K from each item's votes per label."""
-    counts, votes = _with_votes(counts, 1)
-    if not (votes > 1).any():
-        return NO_OVERLAP
-    shares = (1 / votes) @ counts / len(votes)
-    if np.count_nonzero(shares) < 2:
-        return Estimate(None, items=int((votes > 1).sum()), reason=ONE_LABEL)
-    return _chance_corrected(counts, votes, counts @ shares / votes)
+    return _chance_corrected(counts, lambda shares: shares)
 
 
 def ac1(ratings: Ratings) -> Estimate:
     """Gwet's AC1, which stays high when judges agree and one label dominates."""
-    counts, votes = _with_votes(ratings.counts, 1)
-    if not (votes > 1).any():
-        return NO_OVERLAP
-    shares = (1 / votes) @ counts / len(votes)
-    if np.count_nonzero(shares) < 2:
-        return Estimate(None, items=int((votes > 1).sum()), reason=ONE_LABEL)
-    return _chance_corrected(counts, votes, counts @ (1 - shares) / votes / (len(shares) - 1))
+    return _chance_corrected(ratings.counts, lambda shares: (1 - shares) / (len(shares) - 1))
 
 
 def alpha(ratings: Ratings) -> Estimate:
@@ -108,8 +98,16 @@ def _with_votes(counts: Floats, fewest: int) -> tuple[Floats, Floats]:
     return (counts, votes) if kept.all() else (counts[kept], votes[kept])
 
 
-def _chance_corrected(counts: Floats, votes: Floats, item_chance: Floats) -> Estimate:
+def _chance_corrected(counts: Floats, luck: Callable[[Floats], Floats]) -> Estimate:
+    """From the labels' shares, `luck` gives the chance that a vote for each is matched by luck."""
+    counts, votes = _with_votes(counts, 1)
     shared = votes > 1
+    if not shared.any():
+        return NO_OVERLAP
+    shares = (1 / votes) @ counts / len(votes)
+    if np.count_nonzero(shares) < 2:
+        return Estimate(None, items=int(shared.sum()), reason=ONE_LABEL)
+    item_chance = counts @ luck(shares) / votes
     agreement = item_agreement(counts, votes)
     chance = float(item_chance.mean())
     value = float((agreement[shared].mean() - chance) / (1 - chance))

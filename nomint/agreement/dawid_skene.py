@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nomint.agreement.ratings import Floats, Ratings
+from nomint.agreement.ratings import Ratings
+from nomint.arrays import Floats
 
 # Each row of a judge's confusion matrix starts as this many votes of the average judge, so that a
 # few lucky votes do not make a judge look infallible.

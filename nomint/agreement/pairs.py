@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from nomint.agreement.estimate import ONE_LABEL, Estimate, with_interval
-from nomint.agreement.ratings import Floats, Ratings
+from nomint.agreement.ratings import Ratings
+from nomint.arrays import Floats
 
 LARGE_SAMPLE = "t interval from Fleiss, Cohen and Everitt’s variance"
 

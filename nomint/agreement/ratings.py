@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nomint.arrays import Floats
 from nomint.errors import InputError
 
 Codes = NDArray[np.intp]
-Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 MAX_LABELS = 200
@@ -44,9 +44,7 @@ class Ratings:
 
         `labels` gives the scheme's order, and the labels that nobody happened to use.
         """
-        items, judges, names = (defaultdict[Any, int](count().__next__) for _ in range(3))
-        for name in labels:
-            names[name]
+        items, judges, names = _numbering(), _numbering(), _numbering(labels)
         codes: list[int] = []
         for item, judge, label in votes:
             codes += (items[item], judges[judge], names[label])
@@ -64,7 +62,8 @@ class Ratings:
             return self
         _, firsts, slot = np.unique(slots, return_index=True, return_inverse=True)
         first = firsts[slot]
-        for later in np.flatnonzero(self.label != self.label[first]):
+        if (conflicts := self.label != self.label[first]).any():
+            later = conflicts.argmax()
             error = ConflictingVotes(
                 f"Judge “{self.judge_names[self.judge[later]]}” gave item "
                 f"“{self.item_names[self.item[later]]}” two different labels, "
@@ -99,3 +98,9 @@ class Ratings:
             label_names=[name for name in self.label_names if name in labels],
             label=(np.cumsum(wanted) - 1)[kept.label],
         )
+
+
+def _numbering(first: Iterable[Hashable] = ()) -> dict[Any, int]:
+    """Gives each new key that is looked up the next number."""
+    numbers = {name: at for at, name in enumerate(dict.fromkeys(first))}
+    return defaultdict(count(len(numbers)).__next__, numbers)

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from nomint.arrays import Floats
 from nomint.classifier import Evidence, ExampleClassifier
 from nomint.compounds import calibration, features
 from nomint.compounds.context import CUES, context_cues
@@ -15,7 +16,6 @@ from nomint.compounds.knowledge import Knowledge, Words, times
 from nomint.compounds.lexicon import ENGLISH
 from nomint.compounds.smoothers import SMOOTHER_TITLES, Smoothing
 from nomint.compounds.space import Points, Space
-from nomint.compounds.table import Floats
 from nomint.compounds.tuples import BY, OF, POSS
 from nomint.compounds.vectors import ENCODER, load_encoder
 from nomint.errors import InputError

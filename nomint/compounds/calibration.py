@@ -10,8 +10,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
+from nomint.arrays import Floats
 from nomint.compounds.context import CUES
-from nomint.compounds.table import Floats
 
 SCORE_WEIGHT = 4.0
 # The prior's standard deviations.

@@ -6,12 +6,13 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from nomint.arrays import Floats, Ints
 from nomint.compounds.classes import noun_kinds, verb_kinds
 from nomint.compounds.derivation import AGENT_SUFFIXES, suffix_of
 from nomint.compounds.knowledge import Knowledge, Words
 from nomint.compounds.profiles import profiles_in, profiles_of, unit_rows
 from nomint.compounds.smoothers import RA_RANGE
-from nomint.compounds.table import CountTable, Floats, Ids
+from nomint.compounds.table import CountTable
 from nomint.compounds.tuples import (
     COMPOUND,
     NOUN_RELATIONS,
@@ -90,7 +91,7 @@ def kind_blocks(words: Sequence[Words]) -> Kinds:
     }
 
 
-def _roles(totals: Mapping[str, Floats], ids: Ids, relations: Sequence[str]) -> Floats:
+def _roles(totals: Mapping[str, Floats], ids: Ints, relations: Sequence[str]) -> Floats:
     """How much more than the average word each word takes each relation, and how common it is."""
     counts = np.column_stack([totals[relation][ids] for relation in relations])
     usual = np.array([totals[relation].sum() + 1 for relation in relations])

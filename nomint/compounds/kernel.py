@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import cho_solve, cholesky, lapack
 
+from nomint.arrays import Floats
 from nomint.compounds.space import STEP, Points
-from nomint.compounds.table import Floats
 
 GAMMA = 0.6
 RIDGE = 0.1

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nomint.arrays import Floats
 from nomint.classifier import Evidence
 from nomint.compounds.classes import verb_kinds
 from nomint.compounds.derivation import AGENT_SUFFIXES, suffix_of
@@ -20,7 +21,7 @@ from nomint.compounds.smoothers import (
     means_object,
     ra_scores,
 )
-from nomint.compounds.table import Floats, load_table
+from nomint.compounds.table import load_table
 from nomint.compounds.tuples import OBJ, SOLE, SUBJ
 from nomint.examples import Example
 from nomint.task import Resources

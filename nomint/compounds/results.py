@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from nomint.agreement.coefficients import kappa
 from nomint.agreement.ratings import Ratings
+from nomint.baseline import DefaultModel
 from nomint.classifier import ExampleClassifier
 from nomint.compounds.knowledge import Knowledge
-from nomint.compounds.paper_models import DefaultModel
 from nomint.compounds.similarity import neighbours_in
 from nomint.compounds.smoothers import (
     SMOOTHER_TITLES,
@@ -23,6 +23,7 @@ from nomint.compounds.smoothers import (
 )
 from nomint.compounds.tuples import ARGUMENTS, OBJ, SUBJ
 from nomint.evaluation.experiment import BASELINE, Experiment
+from nomint.evaluation.formatting import P_VALUE
 from nomint.evaluation.significance import chi_squared
 from nomint.examples import Example
 from nomint.report import Cell, Curves, Table
@@ -124,7 +125,7 @@ def _accuracy_table(train: Side, test: Side, titles: dict[str, str]) -> Table:
         f"Accuracy on {len(train.gold):,} training and {len(test.gold):,} test items that are SUBJ "
         "or OBJ, with every model held to those two labels. χ² is against the default. "
         "Lapata’s (2000) figures are on different data, 200 compounds from the BNC.",
-        ["", ".1%", ".2f", "p", ".1%", ".2f", "p", ".1%"],
+        ["", ".1%", ".2f", P_VALUE, ".1%", ".2f", P_VALUE, ".1%"],
     )
 
 

@@ -5,7 +5,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.sparse import hstack
 
-from nomint.compounds.table import CountTable, Floats
+from nomint.arrays import Floats
+from nomint.compounds.table import CountTable
 from nomint.compounds.tuples import ARGUMENTS
 
 CACHED_VALUES = 8_000_000

@@ -14,9 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from nomint.arrays import Floats
 from nomint.compounds.classes import TAXONOMIES, taxonomy
 from nomint.compounds.similarity import Neighbours, neighbours_in
-from nomint.compounds.table import CountTable, Floats
+from nomint.compounds.table import CountTable
 from nomint.compounds.tuples import ARGUMENTS
 
 SMOOTHER_TITLES = {

@@ -96,8 +96,9 @@ class CompoundsTask(Task):
     def models(
         self, resources: Resources, settings: Mapping[str, float], seed: int
     ) -> dict[str, "ExampleClassifier"]:
+        from nomint.baseline import DefaultModel
         from nomint.compounds.best import BestModel
-        from nomint.compounds.paper_models import DefaultModel, SmootherModel
+        from nomint.compounds.paper_models import SmootherModel
         from nomint.compounds.ripper import RipperModel
         from nomint.compounds.smoothers import SMOOTHER_TITLES, Smoothing
 

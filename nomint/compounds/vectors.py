@@ -41,14 +41,18 @@ class Encoder:
         return mean / np.linalg.norm(mean)
 
 
-@cache
 def load_encoder() -> Encoder | None:
-    """The encoder, or None, with a warning, where it is neither cached nor within reach."""
+    """The encoder, or None, with a warning, where it is neither cached nor within reach.
+
+    A process tries the hub only once, but still finds what another has downloaded since.
+    """
     files = _cached_files() or _downloaded_files()
-    if not files:
-        logger.warning(WITHOUT_VECTORS)
-        return None
-    return Encoder(*files)
+    return _encoder(*files) if files else None
+
+
+@cache
+def _encoder(tokenizer_file: str, model_file: str) -> Encoder:
+    return Encoder(tokenizer_file, model_file)
 
 
 def _cached_files() -> list[str]:
@@ -59,6 +63,7 @@ def _cached_files() -> list[str]:
     return paths if len(paths) == len(ENCODER_FILES) else []
 
 
+@cache
 def _downloaded_files() -> list[str]:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
@@ -68,4 +73,5 @@ def _downloaded_files() -> list[str]:
         return [hf_hub_download(ENCODER, name) for name in ENCODER_FILES]
     except Exception as error:  # the hub, its HTTP client and the disk each have their own
         logger.info("Could not download %s: %s", ENCODER, error)
+        logger.warning(WITHOUT_VECTORS)
         return []

@@ -10,8 +10,9 @@ from lxml.etree import _Element
 
 from nomint.corpus.ancora_heads import attach_words
 from nomint.corpus.ancora_notes import LEXICAL_ID, NAME_TYPE, TREEBANK, VERB_CLASS, add_note
-from nomint.corpus.files import Member, parse_xml
+from nomint.corpus.files import Member
 from nomint.corpus.model import Sentence, Token
+from nomint.corpus.xml import parse_xml
 from nomint.errors import InputError
 
 UPOS_BY_TAG = {

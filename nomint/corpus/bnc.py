@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from nomint.corpus.files import Member, parse_xml
+from nomint.corpus.files import Member
 from nomint.corpus.model import Sentence, Token
 from nomint.corpus.spacing import check_length, lay_out, usual_spaces
 from nomint.corpus.text import composed
+from nomint.corpus.xml import parse_xml
 from nomint.errors import InputError
 
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"

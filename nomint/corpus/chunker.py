@@ -197,7 +197,7 @@ class _Clauses:
 
     def _verb_group(self, at: int, verb: Chunk) -> None:
         kinds, before = self.kinds, self.kinds[at - 1]
-        asked = kinds[at - 1] == "n" and self.verb and self.tokens[self.verb.head].upos == "AUX"
+        asked = before == "n" and self.verb and self.tokens[self.verb.head].upos == "AUX"
         finite = verb.kind == "v" or (verb.kind == "f" and before == "n")
         subject = None
         if before in "W&X" or (before == "K" and self._lemma(at - 1) == "that"):

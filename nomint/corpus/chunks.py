@@ -126,7 +126,7 @@ def _link_noun_phrase(tokens: list[Token], letters: str, first: int, stop: int) 
         elif letter in "NP":
             # In “state-owned bank” and “price control board”, a noun modifies the next word.
             following = at + 2 if letters[at + 1] == "-" else at + 1
-            attaches = letters[following] in "N" or following == at + 2
+            attaches = letters[following] == "N" or following == at + 2
             link(tokens, at, following if attaches else governor, "compound")
         elif relation := {"D": "det", "$": "nmod:poss", "J": "amod", "C": "nummod"}.get(letter):
             link(tokens, at, governor, relation)

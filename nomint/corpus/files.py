@@ -12,13 +12,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nomint.corpus import limits
 from nomint.errors import InputError
-
-if TYPE_CHECKING:
-    from lxml import etree
 
 OnProgress = Callable[[float], object] | None
 
@@ -70,7 +67,7 @@ class Member:
         while data := self.stream.read(BUFFER_BYTES):
             whole.write(data)
             if whole.tell() > limit:
-                raise too_large(self.name, limit)
+                raise _too_large(self.name, limit)
         return whole.getvalue()
 
 
@@ -90,23 +87,7 @@ def members(path: Path | str, on_progress: OnProgress = None) -> Iterator[Member
         on_progress(1.0)
 
 
-def parse_xml(member: Member) -> "etree._Element":
-    """The root element. No entity is expanded, and nothing outside the file is read."""
-    from lxml import etree
-
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
-    try:
-        root = etree.fromstring(member.read_whole(limits.XML_BYTES), parser)
-    except etree.XMLSyntaxError as error:
-        raise InputError(f"the XML is broken: {error.msg}", member.name, error.lineno) from error
-    # libxml2 expands entities in attribute values whatever it is told.
-    declarations: Any = root.getroottree().docinfo.internalDTD
-    if declarations is not None and declarations.entities():
-        raise InputError("the XML declares entities, which are never expanded", member.name)
-    return root
-
-
-def too_large(name: str, limit: int) -> InputError:
+def _too_large(name: str, limit: int) -> InputError:
     return InputError(f"it unpacks to more than the limit of {limit // 10**6:,} MB", name)
 
 
@@ -145,7 +126,7 @@ def _check_expansion(name: str, opening: Any) -> None:
         while data := opening.read(BUFFER_BYTES):
             size += len(data)
             if size > _allowance(BUFFER_BYTES):
-                raise too_large(name, _allowance(BUFFER_BYTES))
+                raise _too_large(name, _allowance(BUFFER_BYTES))
 
 
 class _Layer(io.RawIOBase):
@@ -216,12 +197,12 @@ class _Unpacker:
         size = sum(entry.file_size for entry in entries)
         if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
             if size > limits.WHOLE_FILE_BYTES:
-                raise too_large(name, limits.WHOLE_FILE_BYTES)
+                raise _too_large(name, limits.WHOLE_FILE_BYTES)
             file.seek(0)
             yield Member(name, io.BufferedReader(_Layer(name, file, lambda *_: None), BUFFER_BYTES))
             return
         if size > self.allowed_bytes:
-            raise too_large(name, self.allowed_bytes)
+            raise _too_large(name, self.allowed_bytes)
         for entry in entries:
             if self._wanted(name, entry.filename) and not entry.is_dir():
                 with reporting_damage(name):
@@ -243,7 +224,7 @@ class _Unpacker:
                 return
             if self._wanted(member.name, entry.name) and entry.isfile():
                 if entry.size > self.allowed_bytes:
-                    raise too_large(member.name, self.allowed_bytes)
+                    raise _too_large(member.name, self.allowed_bytes)
                 name = f"{member.name}/{entry.name.removeprefix('./')}"
                 yield from self.unpack(name, archive.extractfile(entry), depth + 1)
 
@@ -258,7 +239,7 @@ class _Unpacker:
         # Measured against what has been read so far, so that a refusal comes early.
         allowed = _allowance(self.packed_bytes_read)
         if self.bytes_by_depth[depth] > allowed:
-            raise too_large(name, allowed)
+            raise _too_large(name, allowed)
 
     def _report(self) -> None:
         if self.on_progress and self.packed_bytes:

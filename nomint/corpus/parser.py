@@ -26,11 +26,15 @@ UNUSED_COMPONENTS = {"en": ["ner"], "es": []}
 PASSAGE = re.compile(r".{1,3000}$|.{1,3000}[.?!](?=\s)|.{1,3000}(?=\s)|.{3000}")
 
 
+def has_parser(language: str) -> bool:
+    return find_spec(PARSER_MODELS[language]) is not None
+
+
 def advice_if_missing(language: str) -> str:
     """What to run to get the parser model, or nothing if it is installed."""
-    name = PARSER_MODELS[language]
-    if find_spec(name):
+    if has_parser(language):
         return ""
+    name = PARSER_MODELS[language]
     # In full, because scripts/start does not put the command on the user's PATH.
     program = shlex.quote(shutil.which("nomint", path=sysconfig.get_path("scripts")) or "nomint")
     return f"raw text needs the parser model {name}. Run: {program} install_parser {language}"
@@ -46,9 +50,9 @@ def load_parser(language: str) -> "Language":
 
 
 def install_parser(language: str) -> None:
-    name = PARSER_MODELS[language]
-    if find_spec(name):
+    if has_parser(language):
         return
+    name = PARSER_MODELS[language]
     command = [sys.executable, "-m", "spacy", "download", name]
     finished = subprocess.run(command, capture_output=True, text=True, check=False)
     if finished.returncode:

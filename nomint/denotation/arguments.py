@@ -13,13 +13,13 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from nomint.arrays import Floats, Ints
 from nomint.compounds.counts import count_tuples
-from nomint.compounds.smoothers import BackOff, Confusion
+from nomint.compounds.smoothers import RA_RANGE, BackOff, Confusion
 from nomint.compounds.table import CountTable, load_table
 from nomint.corpus.ancora_notes import ARGUMENT, is_ancora
 from nomint.denotation.cues import (
     Codes,
-    Ints,
     Weights,
     crossed,
     design_matrix,
@@ -29,7 +29,7 @@ from nomint.denotation.cues import (
 )
 from nomint.denotation.extraction import REMEMBERED, phrases_of
 from nomint.denotation.phrase import Complement, Phrase
-from nomint.denotation.vectors import Floats, vectors_of
+from nomint.denotation.vectors import vectors_of
 from nomint.denotation.vocabulary import arg1_roles, aspect_of, classes_by_verb, suffix_of
 from nomint.examples import Example
 
@@ -38,7 +38,6 @@ ARG0, ARG1, OTHER_ARGUMENT, ADJUNCT, NO_ARGUMENT = SLOTS = range(5)
 SLOT_NAMES = {"arg0": ARG0, "arg1": ARG1, "argM": ADJUNCT, "": NO_ARGUMENT}
 ROLES = ("subject", "object", "neither")
 REGULARIZATION = 0.5
-RA_RANGE = 4
 
 CUES = templates("""
     noun

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
 from scipy.special import softmax
 
+from nomint.arrays import Floats, Ints
 from nomint.classifier import Evidence, ExampleClassifier
 from nomint.corpus.ancora_notes import is_ancora
 from nomint.denotation.arguments import ArgumentModel
 from nomint.denotation.best_features import NOUN_KEY, Inputs
-from nomint.denotation.cues import Ints
 from nomint.denotation.ensemble import Ensemble, nested, part
 from nomint.denotation.evidence import argument_evidence, cue_evidence, lemma_evidence
 from nomint.denotation.expressions import listed_expression
@@ -22,7 +22,6 @@ from nomint.denotation.extraction import phrases_of
 from nomint.denotation.lexicons import LEXICALIZED
 from nomint.denotation.phrase import Phrase
 from nomint.denotation.task import DenotationTask
-from nomint.denotation.vectors import Floats
 from nomint.denotation.vocabulary import DEFAULT_MODEL
 from nomint.errors import InputError
 from nomint.evaluation.splits import folds
@@ -84,8 +83,8 @@ class BestModel(ExampleClassifier):
         inputs = Inputs.of(phrases, self.arguments_.slot_probabilities(phrases))
         return self._probabilities(examples, phrases, inputs)
 
-    def predict(self, examples: Sequence[Example]) -> NDArray[np.str_]:
-        return self.classes_[self._chosen(self.predict_proba(examples))]
+    def choose(self, probabilities: Floats) -> NDArray[np.str_]:
+        return self.classes_[self._chosen(probabilities)]
 
     def explain(self, examples: Sequence[Example]) -> list[Evidence]:
         if not len(examples):

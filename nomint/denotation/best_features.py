@@ -7,12 +7,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from nomint.arrays import Floats, Ints
 from nomint.denotation.arguments import ADJUNCT, ARG0, ARG1, SLOTS, owners
-from nomint.denotation.cues import Codes, Ints, crossed, encode, templates
+from nomint.denotation.cues import Codes, crossed, encode, templates
 from nomint.denotation.extraction import REMEMBERED
 from nomint.denotation.paper_features import COMMON_PREPOSITIONS, TIME_PREPOSITIONS
 from nomint.denotation.phrase import Phrase
-from nomint.denotation.vectors import Floats, vectors_of
+from nomint.denotation.vectors import vectors_of
 from nomint.denotation.vocabulary import ASPECTS, aspect_of, classes_by_verb, suffix_of
 
 PHRASE_CUES = templates("""

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import sklearn
 from scipy.special import softmax
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from nomint.denotation.cues import NEVER_SEEN_LOGIT, Ints
-from nomint.denotation.vectors import Floats
+from nomint.arrays import Floats, Ints
+from nomint.denotation.cues import NEVER_SEEN_LOGIT
 
 DEPTH = 6
 ROWS_AT_ONCE = 256
@@ -43,8 +44,18 @@ class Trees:
     start: Floats
 
     @classmethod
+    def fit(cls, numbers: Floats, classes: Ints, n_classes: int, seed: int) -> Self:
+        booster = new_booster(len(classes), seed).fit(numbers, classes)
+        trees, sample = cls.of(booster, n_classes), numbers[:ROWS_AT_ONCE]
+        # Users may install a later scikit-learn than the tests have seen.
+        ours = trees.probabilities(sample)[:, booster.classes_]
+        if not np.allclose(ours / ours.sum(axis=1, keepdims=True), booster.predict_proba(sample)):
+            raise RuntimeError(f"cannot read the trees of scikit-learn {sklearn.__version__}")
+        return trees
+
+    @classmethod
     def of(cls, booster: HistGradientBoostingClassifier, n_classes: int) -> Self:
-        """scikit-learn has no public view of these trees. A test checks this one against it."""
+        """scikit-learn has no public view of these trees, so this reads its private arrays."""
         trees = [tree.nodes for step in booster._predictors for tree in step]
         sizes = [len(tree) for tree in trees]
         roots, nodes = np.cumsum([0, *sizes[:-1]]), np.concatenate(trees)

@@ -14,10 +14,9 @@ from scipy.sparse import csr_array, hstack
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from nomint.denotation.vectors import Floats
+from nomint.arrays import Floats, Ints
 
 Codes = NDArray[np.uint32]
-Ints = NDArray[np.intp]
 Template = tuple[str, ...]
 
 NEVER_SEEN_LOGIT = -12.0

@@ -5,11 +5,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from nomint.arrays import Floats, Ints
 from nomint.denotation.best_features import Inputs
-from nomint.denotation.boosting import Trees, new_booster
-from nomint.denotation.cues import Codes, Ints, Weights, design_matrix, repeated_cues
+from nomint.denotation.boosting import Trees
+from nomint.denotation.cues import Codes, Weights, design_matrix, repeated_cues
 from nomint.denotation.label_shares import LabelShares
-from nomint.denotation.vectors import Floats
 
 FEWEST_FOR_TREES = 300
 
@@ -35,8 +35,7 @@ class Ensemble:
             numbers.append(shares[-1].without_own_group(keys, votes, groups))
         trees = None
         if len(classes) >= FEWEST_FOR_TREES and len(set(classes)) > 1:
-            booster = new_booster(len(classes), seed).fit(np.hstack(numbers), classes)
-            trees = Trees.of(booster, n_classes)
+            trees = Trees.fit(np.hstack(numbers), classes, n_classes, seed)
         return cls(known, weights, shares, trees)
 
     def probabilities(self, inputs: Inputs) -> Floats:

@@ -6,14 +6,14 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from nomint.arrays import Floats, Ints
 from nomint.classifier import Evidence
 from nomint.compounds.table import CountTable
 from nomint.denotation.arguments import ROLES, role_probabilities
 from nomint.denotation.best_features import NOUN_KEY, Inputs, cue_names, filled_slots, slot_levels
-from nomint.denotation.cues import Ints, look_up
+from nomint.denotation.cues import look_up
 from nomint.denotation.ensemble import Ensemble
 from nomint.denotation.phrase import Phrase
-from nomint.denotation.vectors import Floats
 
 STRONGEST_CUES = 3
 

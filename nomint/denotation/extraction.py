@@ -5,12 +5,11 @@ The site builds its examples anew for every run, so they are remembered by conte
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from importlib.util import find_spec
 from itertools import groupby
 from operator import attrgetter
 
 from nomint.corpus.model import Sentence
-from nomint.corpus.parser import PARSER_MODELS, parse
+from nomint.corpus.parser import has_parser, parse
 from nomint.denotation.phrase import Phrase, describe
 from nomint.examples import Example
 
@@ -37,7 +36,7 @@ def phrases_of(examples: Sequence[Example]) -> list[Phrase]:
 def with_syntax(examples: Sequence[Example]) -> list[Example]:
     """Where the parser is installed, examples in unparsed sentences get parsed ones."""
     texts = {e.sentence.text: None for e in examples if e.sentence and _needs_parse(e)}
-    if not texts or not find_spec(PARSER_MODELS["es"]):
+    if not texts or not has_parser("es"):
         return list(examples)
     parsed = parse(((text, text) for text in texts), "es")
     parts = {text: list(found) for text, found in groupby(parsed, attrgetter("document"))}

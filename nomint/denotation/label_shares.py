@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from nomint.denotation.cues import Codes, Ints, look_up
-from nomint.denotation.vectors import Floats
+from nomint.arrays import Floats, Ints
+from nomint.denotation.cues import Codes, look_up
 
 PRIOR_ITEMS = 2
 

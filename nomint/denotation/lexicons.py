@@ -7,7 +7,8 @@ from pathlib import Path
 
 from lxml.etree import _Element
 
-from nomint.corpus.files import members, parse_xml
+from nomint.corpus.files import members
+from nomint.corpus.xml import parse_xml
 from nomint.errors import InputError
 
 EVENT, RESULT, UNDERSPECIFIED, LEXICALIZED = "event", "result", "underspecified", "lexicalized"

@@ -1,7 +1,7 @@
 """The task's models by name."""
 
+from nomint.baseline import DefaultModel
 from nomint.classifier import ExampleClassifier
-from nomint.compounds.paper_models import DefaultModel
 from nomint.denotation.best import BestModel
 from nomint.denotation.paper_models import PaperModel
 from nomint.task import Resources

@@ -1,6 +1,7 @@
 """The paper's Tables 2, 3 and 4, computed on an experiment and set beside the paper's figures."""
 
 from nomint.evaluation.experiment import BASELINE, Experiment
+from nomint.evaluation.tables import footnote
 from nomint.report import Cell, Table
 from nomint.rules.examples import RuleModel
 
@@ -74,5 +75,4 @@ def _confusion(experiment: Experiment, name: str) -> Table:
 
 
 def _caveat(experiment: Experiment, name: str) -> str:
-    caveat = experiment.task.model_info[name].caveat
-    return caveat and f"† {caveat}"
+    return footnote(experiment.task.model_info[name].caveat)

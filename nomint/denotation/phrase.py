@@ -81,7 +81,6 @@ class Phrase(NamedTuple):
     preposition: str = ""
     function: str = ""
     governor: str = ""
-    governor_tag: str = ""
     conjunct: str = ""
     """The lemma of a noun that this one is coordinated with."""
     main_verb: str = ""
@@ -139,7 +138,6 @@ class _Tree:
             preposition=preposition,
             function="predicate" if copulas else self.function(first, preposition),
             governor="" if governor is None else self.lemma(governor),
-            governor_tag="" if governor is None else self.tokens[governor].upos,
             conjunct=self.lemma(conjuncts[0]) if conjuncts else "",
             main_verb="" if verb is None else self.lemma(verb),
             main_verb_position=verb,

@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
+from nomint.arrays import Floats
 from nomint.denotation.vocabulary import VECTOR_TABLE
 from nomint.stored_model import load_state
 
-Floats = NDArray[np.float64]
 DIMENSIONS = 100
 
 

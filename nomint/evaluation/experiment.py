@@ -25,6 +25,10 @@ T = TypeVar("T")
 Progress = Callable[[float, str], None]
 
 
+def no_progress(fraction: float, message: str) -> None:
+    """The `Progress` of a caller who is not watching."""
+
+
 class Fold(NamedTuple):
     train: list[int]
     """Positions in `Experiment.train`."""
@@ -107,7 +111,7 @@ def run_experiment(
     k: int = FOLDS,
     only: Collection[str] = (),
     refit: bool = True,
-    on_progress: Progress = lambda fraction, message: None,
+    on_progress: Progress = no_progress,
 ) -> Experiment:
     """Test on `test`, or without it cross-validate over the task's groups or unseen lemmas.
 
@@ -205,11 +209,11 @@ def _predict(experiment: Experiment, names: Sequence[str]) -> None:
         predicted = np.empty(len(experiment.test), dtype=object)
         wide[name] = np.zeros((len(experiment.test), len(all_labels)))
         for fold in experiment.folds:
-            model, examples = fold.models[name], _at(experiment.test, fold.test)
-            # A model may tilt its choice toward rare labels, so this is not always the likeliest.
-            predicted[fold.test] = model.predict(examples).tolist()
+            model = fold.models[name]
+            probabilities = model.predict_proba(_at(experiment.test, fold.test))
+            predicted[fold.test] = model.choose(probabilities).tolist()
             columns = [all_labels.index(label) for label in model.classes_]
-            wide[name][np.ix_(fold.test, columns)] = model.predict_proba(examples)
+            wide[name][np.ix_(fold.test, columns)] = probabilities
         experiment.predicted[name] = predicted.tolist()
     in_play = [all_labels.index(label) for label in experiment.labels]
     experiment.probabilities = {name: wide[name][:, in_play] for name in names}

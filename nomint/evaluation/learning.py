@@ -1,6 +1,6 @@
 """Whether more labels would help."""
 
-from nomint.evaluation.experiment import Experiment, Progress
+from nomint.evaluation.experiment import Experiment, Progress, no_progress
 from nomint.evaluation.metrics import Score, score
 from nomint.evaluation.splits import shuffled
 
@@ -9,7 +9,7 @@ FEWEST_ITEMS = 10
 
 
 def learning_curve(
-    experiment: Experiment, name: str, on_progress: Progress = lambda fraction, message: None
+    experiment: Experiment, name: str, on_progress: Progress = no_progress
 ) -> dict[int, Score]:
     """Scores by the number of training items, on the first fold. Each set holds the one before."""
     fold = experiment.folds[0]

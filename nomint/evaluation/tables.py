@@ -92,7 +92,7 @@ def labels_table(result: Score, model: str, caveat: str = "") -> Table:
             [label, items, result.precision[label], result.recall[label], result.f1[label]]
             for label, items in result.support.items()
         ],
-        f"{gaps} {_footnote(caveat)}".strip(),
+        f"{gaps} {footnote(caveat)}".strip(),
         ["", ",", ".1%", ".1%", ".1%"],
     )
 
@@ -102,7 +102,7 @@ def confusion_table(result: Score, model: str, caveat: str = "") -> Table:
         f"Confusion matrix: {model}",
         ["Gold", *result.labels],
         [[label, *row] for label, row in zip(result.labels, result.rows, strict=True)],
-        f"Gold labels are in rows, and predictions in columns. {_footnote(caveat)}".strip(),
+        f"Gold labels are in rows, and predictions in columns. {footnote(caveat)}".strip(),
         ["", *[","] * len(result.labels)],
     )
 
@@ -126,7 +126,7 @@ def rules_table(experiment: Experiment, name: str) -> Table:
         f"Rules: {experiment.title(name)}",
         ["Rule", "Conditions", "Label", "Training items", "Training precision"],
         [[n, r.text, r.label, r.coverage, r.precision] for n, r in enumerate(rules, 1)],
-        f"The first rule that fits decides. {_footnote(caveat)}".strip(),
+        f"The first rule that fits decides. {footnote(caveat)}".strip(),
         ["d", "", "", ",", ".1%"],
     )
     if not experiment.cross_validated:
@@ -140,7 +140,7 @@ def rules_table(experiment: Experiment, name: str) -> Table:
     return table
 
 
-def _footnote(caveat: str) -> str:
+def footnote(caveat: str) -> str:
     return caveat and f"† {caveat}"
 
 

@@ -15,8 +15,6 @@ from nomint.rules.base import RuleListClassifier, class_shares
 from nomint.rules.rule import RuleText
 from nomint.rules.vocabulary import Features, Vocabulary
 
-__all__ = ["RuleModel", "RuleText"]
-
 
 class RuleModel(ExampleClassifier):
     """A list of rules over named features. A subclass supplies `features` and `learner`."""

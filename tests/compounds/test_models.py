@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
-from nomint.compounds import kernel
+from nomint.compounds import kernel, vectors
 from nomint.compounds.best import BestModel
 from nomint.compounds.building.default import by_our_guidelines, shrink
 from nomint.compounds.counts import write_counts
@@ -137,6 +137,15 @@ def test_the_encoder_knows_synonyms():
     encoder = load_encoder() or missing("needs the encoder, which is downloaded on first use")
     car, automobile, onion = encoder.vectors(["car", "automobile", "onion"])
     assert car @ automobile > car @ onion + 0.3
+
+
+def test_an_encoder_that_another_process_downloads_later_is_found(monkeypatch):
+    encoder = load_encoder() or missing("needs the encoder, which is downloaded on first use")
+    monkeypatch.setattr(vectors, "_downloaded_files", list)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(vectors, "_cached_files", list)
+        assert load_encoder() is None
+    assert load_encoder() is encoder
 
 
 def test_offline_the_default_model_works_and_says_what_it_lacks(tmp_path):

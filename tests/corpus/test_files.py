@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nomint.corpus import limits
-from nomint.corpus.files import BUFFER_BYTES, members, parse_xml
+from nomint.corpus.files import BUFFER_BYTES, members
 from nomint.corpus.text import lines, opening, verbatim_lines
+from nomint.corpus.xml import parse_xml
 from nomint.errors import InputError
 from tests.corpus.helpers import member, save, tarred, zipped
 

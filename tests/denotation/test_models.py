@@ -3,9 +3,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.ensemble import HistGradientBoostingClassifier
 
 from nomint.corpus.model import Sentence
-from nomint.denotation import extraction
+from nomint.corpus.parser import PARSER_MODELS
+from nomint.denotation import boosting, extraction
 from nomint.denotation.best import BestModel
 from nomint.denotation.boosting import Trees, new_booster
 from nomint.denotation.label_shares import LabelShares
@@ -94,7 +96,7 @@ def test_best_goes_by_the_lemma_where_there_is_no_sentence():
 
 
 def test_best_reads_the_neighbouring_words_where_there_is_no_parser(sample, monkeypatch):
-    monkeypatch.setitem(extraction.PARSER_MODELS, "es", "not_installed")
+    monkeypatch.setitem(PARSER_MODELS, "es", "not_installed")
     monkeypatch.setattr(extraction, "_phrases", {})
     examples, labels = sample
     rows = [replace(example, sentence=Sentence(example.sentence.text)) for example in examples]
@@ -119,13 +121,31 @@ def test_the_shipped_model_tells_events_from_results_and_shows_the_arguments():
     assert arrival["“del tren”"].startswith("the subject of llegar")
 
 
+def noisy_classes(present):
+    """Even numbers, so that thresholds fall on odd ones."""
+    numbers = 2 * np.random.default_rng(0).normal(scale=5, size=(400, 5)).round()
+    return numbers, np.array(present)[(numbers[:, :2].sum(axis=1) // 6).astype(int) % len(present)]
+
+
 @pytest.mark.parametrize("present", [[0, 1, 2, 3], [0, 2, 3], [1, 3]])
 def test_trees_as_arrays_predict_as_scikit_learn_does(present):
-    numbers = np.random.default_rng(0).normal(size=(400, 5)).round(1)
-    classes = np.array(present)[(numbers[:, :2].sum(axis=1) * 2).astype(int) % len(present)]
-    booster = new_booster(len(classes), 0).set_params(max_iter=8).fit(numbers, classes)
-    ours = Trees.of(booster, 4).probabilities(numbers)[:, present]
-    assert np.allclose(ours, booster.predict_proba(numbers), atol=1e-4)
+    numbers, classes = noisy_classes(present)
+    trees, booster = Trees.fit(numbers, classes, 4, 0), new_booster(400, 0).fit(numbers, classes)
+    on_thresholds = numbers + 1
+    assert np.isin(on_thresholds, trees.thresholds).any()
+    for rows in (numbers, on_thresholds):
+        ours = trees.probabilities(rows)[:, present]
+        assert np.allclose(ours, booster.predict_proba(rows), atol=1e-4)
+
+
+def test_trees_that_scikit_learn_reads_otherwise_are_refused(monkeypatch):
+    class LaterBooster(HistGradientBoostingClassifier):
+        def predict_proba(self, numbers):
+            return super().predict_proba(numbers + 2)
+
+    monkeypatch.setattr(boosting, "HistGradientBoostingClassifier", LaterBooster)
+    with pytest.raises(RuntimeError, match="cannot read the trees of scikit-learn"):
+        Trees.fit(*noisy_classes([0, 1]), 2, 0)
 
 
 def test_label_shares_hide_an_items_own_document():

@@ -114,6 +114,14 @@ def test_nothing_found_is_an_empty_list_and_a_mistyped_file_is_an_error():
         results("compunds.txt")
 
 
+def test_a_folder_of_text_with_a_corpus_in_it_is_refused_and_not_parsed_as_text(tmp_path):
+    (tmp_path / "a.txt").write_text("car lover\n")
+    assert [answer["text"] for answer in results(tmp_path)] == ["car lover"]
+    (tmp_path / "b.conllu").write_bytes(SAMPLE.read_bytes())
+    with pytest.raises(CommandError, match=r"a\.txt: raw text is packed with the annotated b"):
+        results(tmp_path)
+
+
 def test_standard_input_is_answered_before_it_ends_and_with_no_parser():
     program = "import sys; sys.modules['spacy'] = None; import nomint_site.entry as e; e.main()"
     with subprocess.Popen(
