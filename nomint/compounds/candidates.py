@@ -10,6 +10,7 @@ from nomint.corpus.model import Sentence
 from nomint.examples import Example
 
 TEXT_WORD = re.compile(r"\w+(?:[-'’.&]\w+)*")
+INNER_HYPHEN = re.compile(r"(?<=\w)[-‐‑]\w")
 
 
 def compounds_in(sentence: Sentence, lexicon: Lexicon) -> Iterator[Example]:
@@ -17,6 +18,8 @@ def compounds_in(sentence: Sentence, lexicon: Lexicon) -> Iterator[Example]:
     for is_noun, run in groupby(sentence.tokens, lambda token: token.upos in NOUN_TAGS):
         nouns = list(run)
         if not is_noun or len(nouns) != 2 or not all(WORD.fullmatch(noun.form) for noun in nouns):
+            continue
+        if _splits_a_word(sentence.text, nouns[0].start, nouns[1].end):
             continue
         modifier, head = ((noun.lemma or lexicon.lemma(noun.form)).lower() for noun in nouns)
         # Taggers often take a sentence's first word for a name, because of its capital.
@@ -29,6 +32,11 @@ def compounds_in(sentence: Sentence, lexicon: Lexicon) -> Iterator[Example]:
             continue
         if verb := lexicon.verb_of(head):
             yield Example(head, modifier, verb, sentence, nouns[0].start, nouns[1].end)
+
+
+def _splits_a_word(text: str, start: int, end: int) -> bool:
+    """Treebanks and the parser cut words at hyphens, but `long-term plan` has no `term plan`."""
+    return bool(INNER_HYPHEN.match(text, end) or (start and INNER_HYPHEN.match(text, start - 1)))
 
 
 def find_span(example: Example, text: str, lexicon: Lexicon) -> tuple[int, int]:

@@ -8,6 +8,7 @@ from nomint.compounds.building.classes import roget_heads
 from nomint.compounds.lexicon import load_lexicon
 from nomint.compounds.task import CompoundsTask
 from nomint.corpus.model import Sentence
+from nomint.corpus.spacing import lay_out
 from nomint.errors import InputError
 from nomint.examples import Example
 from nomint.sources import read_candidates
@@ -154,3 +155,19 @@ def test_judging_needs_no_heavy_library():
         "sys.exit(bool({'sklearn', 'scipy', 'nltk', 'spacy'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    ("words", "spaced", "found"),
+    [
+        ("long/ADJ -/PUNCT term/NOUN planning/NOUN", False, []),
+        ("insights/NOUN eye/NOUN -/PUNCT tracking/VERB", False, []),
+        ("long/ADJ -/PUNCT term/NOUN planning/NOUN -/PUNCT failed/VERB", True, ["term planning"]),
+    ],
+)
+def test_half_of_a_hyphenated_word_is_no_part_of_a_compound(words, spaced, found):
+    sentence = tree(" ".join(f"{word}/0/dep" for word in words.split()))
+    forms = [token.form for token in sentence.tokens]
+    spaces = [spaced or "-" not in forms[at : at + 2] for at in range(len(forms))]
+    sentence.text = lay_out(sentence.tokens, spaces)
+    assert [each.example.text for each in TASK.candidates_in(sentence, Resources())] == found
