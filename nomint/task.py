@@ -37,6 +37,8 @@ class Label:
     """The subtypes that a judge must choose among after this label."""
     flag: str = ""
     """The one detail that a judge may add to this label, or leave off."""
+    synonyms: tuple[str, ...] = ()
+    """What users' own files may call it, in lower case."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ class Task(ABC):
     def label_named(self, typed: str) -> Label:
         """The label that a user means by `typed`, whatever its case and spacing."""
         for label in self.labels:
-            if label.name.casefold() == typed.strip().casefold():
+            if typed.strip().casefold() in (label.name.casefold(), *label.synonyms):
                 return label
         raise InputError(f"“{typed}” is not a label. Use one of: {', '.join(self.label_names)}")
 

@@ -35,13 +35,14 @@ class DenotationTask(Task):
     title = "Spanish denotation"
     language = "es"
     labels = (
-        Label(EVENT, "e", flag=NOMINAL),
-        Label(RESULT, "r", flag=NOMINAL),
-        Label(UNDERSPECIFIED, "u", flag=NOMINAL),
+        Label(EVENT, "e", flag=NOMINAL, synonyms=("evento", "eventivo", "eventiva")),
+        Label(RESULT, "r", flag=NOMINAL, synonyms=("resultado", "resultativo", "resultativa")),
+        Label(UNDERSPECIFIED, "u", flag=NOMINAL, synonyms=("subespecificado", "subespecificada")),
         Label(
             LEXICALIZED,
             "l",
             details=("verbal", "adjectival", "adverbial", "prepositional", "conjunctive"),
+            synonyms=("lexicalizado", "lexicalizada"),
         ),
     )
     paper_labels = (EVENT, RESULT, UNDERSPECIFIED, LEXICALIZED)

@@ -67,7 +67,7 @@ class Experiment:
     def title(self, name: str) -> str:
         """The model's title, with a dagger if its figures come with a caveat."""
         info = self.task.model_info[name]
-        return f"{info.title} †" if info.caveat else info.title
+        return f"{info.title}\N{NO-BREAK SPACE}†" if info.caveat else info.title
 
     def caveats(self) -> str:
         """The footnote to those daggers. Where there are several, each names its models."""

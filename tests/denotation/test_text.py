@@ -16,6 +16,7 @@ from nomint.denotation.phrase import describe
 from nomint.denotation.task import DenotationTask
 from nomint.denotation.vocabulary import plural_of, verbs_by_noun
 from nomint.examples import Example
+from nomint.sources import read_candidates
 from nomint.task import MODEL_LABELLED, Resources
 from tests.denotation.trees import candidates, write
 from tests.outside import parser_model
@@ -145,3 +146,10 @@ def test_every_candidate_of_the_sample_is_model_labelled():
         assert candidate.detail in (label.details or ("", label.flag))
         assert candidate.source == MODEL_LABELLED
         assert TASK.is_scored(candidate.example)
+
+
+def test_a_table_may_give_its_labels_in_spanish(tmp_path):
+    given = ["Evento", "resultativa", "subespecificado", "lexicalizada"]
+    path = tmp_path / "muestra.csv"
+    path.write_text("lema,label\n" + "".join(f"venta,{label}\n" for label in given))
+    assert [each.label for each in read_candidates(path, TASK, Resources())] == TASK.label_names
