@@ -2,11 +2,11 @@
 
 import json
 import sys
-from argparse import ArgumentParser
 from contextlib import redirect_stdout
 from pathlib import Path
 
 from benchmarks import against_peers, agreement, rules, smoothers
+from benchmarks.corpora import parser_with_data
 
 TARGETS = {
     "label_10k": 5,
@@ -42,10 +42,10 @@ def ratios(names: set[str], data: Path) -> dict[str, float]:
 
 
 def main() -> None:
-    parser = ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser = parser_with_data(__doc__)
+    parser.prog = "python -m benchmarks"
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(TARGETS)}")
     parser.add_argument("--json", action="store_true", help="print {NAME: ratio}")
-    parser.add_argument("--data", type=Path, default=rules.DATA, help="the folder of corpora")
     options = parser.parse_args()
     if unknown := set(options.names) - TARGETS.keys():
         parser.error(f"no benchmark is named {', '.join(sorted(unknown))}")

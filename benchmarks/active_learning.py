@@ -1,17 +1,21 @@
 """How many labels the model's order saves, with a corpus's own labels standing in for judges."""
 
 import random
-from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
+from benchmarks.corpora import (
+    ancora_lexicons,
+    parser_with_data,
+    read_ancora,
+    read_compounds,
+)
 from nomint.classifier import ExampleClassifier
 from nomint.evaluation.charts import Chart
 from nomint.evaluation.experiment import BEST, checked_settings
 from nomint.evaluation.figures import draw
-from nomint.evaluation.labelled import read_labelled
 from nomint.evaluation.metrics import score
 from nomint.evaluation.selection import POOL, most_useful_first
 from nomint.evaluation.splits import side_of
@@ -108,23 +112,19 @@ def figure(title: str, curves: dict[str, Curve]) -> bytes:
 
 
 def main() -> None:
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
+    parser = parser_with_data(__doc__)
     parser.add_argument("--task", choices=TASKS, action="append")
     parser.add_argument("--seeds", type=int, nargs="+", default=SEEDS)
     parser.add_argument("--figures", type=Path, help="a folder to draw the curves in")
     options = parser.parse_args()
-    spanish = options.data / "spanish"
-    lexicons = Resources(
-        nouns=spanish / "ancora-noun-es.tar.gz", verbs=spanish / "ancora-verb-es.tar.gz"
-    )
+    data = options.data
     corpora = {
-        "compounds": ("Tratz", options.data / "english" / "tratz.tsv", Resources()),
-        "denotation": ("AnCora", spanish / "ancora-2.0.tar.gz", lexicons),
+        "compounds": ("Tratz", lambda: read_compounds(data, "tratz.tsv"), Resources()),
+        "denotation": ("AnCora", lambda: read_ancora(data), ancora_lexicons(data)),
     }
     for name in options.task or corpora:
-        task, (title, path, resources) = TASKS[name], corpora[name]
-        examples, labels, _ = read_labelled(path, task, resources)
+        task, (title, read, resources) = TASKS[name], corpora[name]
+        examples, labels = read()
         print(f"{title}: {len(examples):,} items, seeds {', '.join(map(str, options.seeds))}")
         curves = compare([Simulation(task, resources, examples, labels, s) for s in options.seeds])
         if options.figures:

@@ -3,13 +3,15 @@
 import csv
 import math
 import time
-from argparse import ArgumentParser
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from nltk.metrics.agreement import AnnotationTask
 
+from benchmarks.corpora import (
+    parser_with_data,
+)
 from nomint.agreement.coefficients import alpha, kappa
 from nomint.agreement.dawid_skene import dawid_skene
 from nomint.agreement.ratings import Ratings
@@ -92,9 +94,7 @@ def compare_on_blimp(folder: Path) -> None:
 
 
 def main() -> None:
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
-    folder = parser.parse_args().data / "agreement" / "real"
+    folder = parser_with_data(__doc__).parse_args().data / "agreement" / "real"
     ours, theirs = seconds()
     print(f"K and alpha, {ITEMS:,} items by 3 judges, in CPU seconds")
     print(f"Nomint {ours:.3f} (with intervals), NLTK {theirs:.3f}: {theirs / ours:.1f} times")

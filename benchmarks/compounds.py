@@ -1,6 +1,5 @@
 """The accuracy of the English models, and of the noun-to-verb table."""
 
-from argparse import ArgumentParser
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import mean
@@ -8,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.corpora import Items, parser_with_data, read_compounds
 from nomint.compounds.best import BestModel
 from nomint.compounds.inflection import possible_american_spellings
 from nomint.compounds.knowledge import Knowledge
@@ -15,24 +15,14 @@ from nomint.compounds.lexicon import load_lexicon
 from nomint.compounds.task import CompoundsTask
 from nomint.compounds.tuples import ARGUMENTS
 from nomint.evaluation.experiment import FOLDS, lemma_groups, run_experiment
-from nomint.evaluation.labelled import read_labelled
 from nomint.evaluation.metrics import score
 from nomint.evaluation.significance import mcnemar, wilson_interval
 from nomint.evaluation.splits import folds
-from nomint.examples import Example
-from nomint.task import Resources
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 # Features and settings were chosen on seeds 100 to 102.
 SEEDS = (0, 1, 2)
 IN_CONTEXT = ("qanom.tsv", "ewt_propbank.tsv")
 TASK = CompoundsTask()
-
-Items = tuple[list[Example], list[str]]
-
-
-def read(data: Path, name: str) -> Items:
-    return read_labelled(data / "english" / name, TASK, Resources())[:2]
 
 
 def select(items: Items, kept: Sequence[Any] | np.ndarray) -> Items:
@@ -82,7 +72,7 @@ def verbs(data: Path) -> None:
     print("Noun to verb")
     lexicon = load_lexicon()
     for name in IN_CONTEXT:
-        pairs = [(lexicon.verb_of(each.head), each.verb) for each in read(data, name)[0]]
+        pairs = [(lexicon.verb_of(each.head), each.verb) for each in read_compounds(data, name)[0]]
         exact = mean(ours == theirs for ours, theirs in pairs)
         respelt = mean(
             ours in (given, *possible_american_spellings(given)) for ours, given in pairs
@@ -91,7 +81,7 @@ def verbs(data: Path) -> None:
 
 
 def two_way(data: Path) -> None:
-    items = read(data, "tratz_60_40.tsv")
+    items = read_compounds(data, "tratz_60_40.tsv")
     attested = (knowledge := Knowledge()).table.counts(*knowledge.pairs(items[0])).any(axis=1)
     print(f"tratz_60_40.tsv, {1 - attested.mean():.1%} never attested")
     experiments = [run_experiment(TASK, *items, seed=seed, refit=False) for seed in SEEDS]
@@ -107,7 +97,7 @@ def two_way(data: Path) -> None:
 
 def three_way(data: Path) -> None:
     print("tratz.tsv")
-    items = read(data, "tratz.tsv")
+    items = read_compounds(data, "tratz.tsv")
     show("always OTHER", items[1], [["OTHER"] * len(items[1])])
     show("best", items[1], cross_validate(items))
 
@@ -115,7 +105,7 @@ def three_way(data: Path) -> None:
 def context(data: Path) -> None:
     for name in IN_CONTEXT:
         print(f"{name}, cross-validated")
-        items = read(data, name)
+        items = read_compounds(data, name)
         without, with_context = cross_validate(items, context=False), cross_validate(items)
         show("always OBJ", items[1], [["OBJ"] * len(items[1])])
         show("best, no context", items[1], without)
@@ -125,11 +115,11 @@ def context(data: Path) -> None:
 
 
 def transfer(data: Path) -> None:
-    trained_on_two = BestModel().fit(*read(data, "tratz_60_40.tsv"))
-    trained_on_three = BestModel().fit(*read(data, "tratz.tsv"))
+    trained_on_two = BestModel().fit(*read_compounds(data, "tratz_60_40.tsv"))
+    trained_on_three = BestModel().fit(*read_compounds(data, "tratz.tsv"))
     for name in IN_CONTEXT:
         print(f"{name}, never trained on")
-        items = read(data, name)
+        items = read_compounds(data, name)
         arguments = select(items, np.isin(items[1], ARGUMENTS))
         show("SUBJ and OBJ: always OBJ", arguments[1], [["OBJ"] * len(arguments[1])])
         for uses_context in (False, True):
@@ -150,8 +140,7 @@ PARTS: dict[str, Callable[[Path], None]] = {
 }
 
 if __name__ == "__main__":
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=DATA)
+    parser = parser_with_data(__doc__)
     parser.add_argument("--only", nargs="+", choices=list(PARTS), default=list(PARTS))
     options = parser.parse_args()
     for chosen in options.only:

@@ -1,6 +1,5 @@
 """CPU time from the AnCora archive to its dashboard, through the site's own jobs and pages."""
 
-import argparse
 import os
 import tempfile
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from time import process_time
 
 import django
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+from benchmarks.corpora import parser_with_data
 
 
 @contextmanager
@@ -59,8 +58,7 @@ def measure(archives: list[Path]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=DATA)
+    parser = parser_with_data(__doc__)
     archives = sorted((parser.parse_args().data / "spanish").glob("ancora*.tar.gz"))
     if not archives:
         parser.error("AnCora is not there: docs/corpora.md says where it is published")

@@ -1,13 +1,12 @@
 """Spanish denotation on AnCora: every model, unseen lemmas, arguments, parsed text and time."""
 
-import argparse
 from copy import deepcopy
 from dataclasses import replace
-from pathlib import Path
 from time import process_time
 
 import numpy as np
 
+from benchmarks.corpora import ancora_lexicons, parser_with_data, read_ancora
 from nomint.compounds.smoothers import BackOff, Confusion, means_object
 from nomint.corpus.model import Sentence
 from nomint.denotation.arguments import ROLES, SLOTS, gold_slots, role_probabilities
@@ -17,13 +16,11 @@ from nomint.denotation.task import DenotationTask
 from nomint.evaluation.abstention import abstentions
 from nomint.evaluation.coverage import calibration, calibration_error, coverage_at
 from nomint.evaluation.experiment import Experiment, run_experiment
-from nomint.evaluation.labelled import read_labelled
 from nomint.evaluation.metrics import Score, score
 from nomint.evaluation.splits import side_of
 from nomint.examples import Example
 from nomint.task import Resources
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 TASK = DenotationTask()
 PRECISION = 0.97
 
@@ -117,13 +114,11 @@ def time_training(examples: list[Example], labels: list[str], resources: Resourc
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=DATA)
-    folder = parser.parse_args().data / "spanish"
-    resources = Resources(None, folder / "ancora-noun-es.tar.gz", folder / "ancora-verb-es.tar.gz")
+    data = parser_with_data(__doc__).parse_args().data
+    resources = ancora_lexicons(data)
 
     started = process_time()
-    examples, labels, _ = read_labelled(folder / "ancora-2.0.tar.gz", TASK, resources)
+    examples, labels = read_ancora(data)
     print(f"Read the archives: {process_time() - started:.1f} CPU s")
     time_training(examples, labels, resources)
 

@@ -1,17 +1,18 @@
 """How many deliberately flipped labels come to the top of the "probably wrong" queue."""
 
 import random
-from argparse import ArgumentParser
 from collections.abc import Sequence
-from pathlib import Path
 from statistics import mean
 
 import numpy as np
 
+from benchmarks.corpora import (
+    parser_with_data,
+    read_compounds,
+)
 from nomint.evaluation.abstention import out_of_fold
 from nomint.evaluation.doubts import most_doubted_first
 from nomint.evaluation.experiment import BEST, Experiment
-from nomint.evaluation.labelled import read_labelled
 from nomint.evaluation.splits import side_of
 from nomint.examples import Example
 from nomint.task import Resources
@@ -42,12 +43,10 @@ def share_found(items: Sequence[tuple[Example, str]], seed: int) -> float:
 
 
 def main() -> None:
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
+    parser = parser_with_data(__doc__)
     parser.add_argument("--seeds", type=int, nargs="+", default=SEEDS)
     options = parser.parse_args()
-    examples, labels, _ = read_labelled(options.data / "english" / "tratz.tsv", TASK, Resources())
-    items = list(zip(examples, labels, strict=True))
+    items = list(zip(*read_compounds(options.data, "tratz.tsv"), strict=True))
     # Without OTHER the top tenth is a quarter as long for the same flips, which is the harder test.
     studies = {
         "SUBJ and OBJ alone": [item for item in items if item[1] in OPPOSITE],

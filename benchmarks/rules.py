@@ -1,27 +1,24 @@
 """PART and RIPPER against Weka's PART and JRip: accuracy on the same folds, and training time."""
 
-import argparse
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from benchmarks.corpora import ancora_lexicons, parser_with_data, read_ancora, read_compounds
 from benchmarks.weka import Fold, Outcome, mean, run_nomint, run_weka
 from nomint.compounds.knowledge import Knowledge
 from nomint.compounds.smoothers import SMOOTHER_TITLES
 from nomint.compounds.task import CompoundsTask
 from nomint.denotation.paper_models import PaperModel
 from nomint.denotation.task import DenotationTask
-from nomint.evaluation.labelled import read_labelled
 from nomint.evaluation.splits import folds
 from nomint.rules.base import RuleListClassifier
 from nomint.rules.part import PartClassifier
 from nomint.rules.ripper import RipperClassifier
 from nomint.rules.vocabulary import Vocabulary
-from nomint.task import Resources
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 FOLDS = 5
 
 
@@ -34,11 +31,9 @@ class Dataset(NamedTuple):
 
 def ancora(data: Path) -> Dataset:
     """The features of `lemma-both`."""
-    task, folder = DenotationTask(), data / "spanish"
-    nouns, verbs = folder / "ancora-noun-es.tar.gz", folder / "ancora-verb-es.tar.gz"
-    resources = Resources(nouns=nouns, verbs=verbs)
-    examples, labels, _ = read_labelled(folder / "ancora-2.0.tar.gz", task, resources)
-    rows = PaperModel(nouns, verbs).features(examples)
+    task, lexicons = DenotationTask(), ancora_lexicons(data)
+    examples, labels = read_ancora(data)
+    rows = PaperModel(lexicons.nouns, lexicons.verbs).features(examples)
     vocabulary, groups = Vocabulary.of(rows), list(map(task.group, examples))
     return Dataset(vocabulary.matrix(rows), labels, groups, vocabulary.categorical_columns)
 
@@ -46,7 +41,7 @@ def ancora(data: Path) -> Dataset:
 def tratz(data: Path) -> Dataset:
     """The five smoothers' scores."""
     task = CompoundsTask()
-    examples, labels, _ = read_labelled(data / "english" / "tratz_60_40.tsv", task, Resources())
+    examples, labels = read_compounds(data, "tratz_60_40.tsv")
     scores = Knowledge().scores(examples, list(SMOOTHER_TITLES))
     return Dataset(scores, labels, list(map(task.group, examples)))
 
@@ -62,7 +57,7 @@ def compare(learner: RuleListClassifier, dataset: Dataset, n_folds: int) -> tupl
     )
 
 
-def ratios(data: Path = DATA, n_folds: int = 1) -> dict[str, float]:
+def ratios(data: Path, n_folds: int = 1) -> dict[str, float]:
     """Weka's training time over ours. RIPPER's is the lower of its two."""
     spanish, english = ancora(data), tratz(data)
     found: dict[str, float] = {}
@@ -80,8 +75,7 @@ def ratios(data: Path = DATA, n_folds: int = 1) -> dict[str, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=DATA)
+    parser = parser_with_data(__doc__)
     parser.add_argument("--folds", type=int, choices=range(1, FOLDS + 1), default=FOLDS)
     options = parser.parse_args()
     for name, ratio in ratios(options.data, options.folds).items():

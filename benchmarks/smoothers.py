@@ -6,23 +6,19 @@ import resource
 import sys
 import tempfile
 import time
-from argparse import ArgumentParser
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.corpora import parser_with_data, read_compounds
 from benchmarks.smoothers_plain import Plain
 from nomint.compounds.classes import TAXONOMIES, taxonomy
 from nomint.compounds.counting import count_corpora
 from nomint.compounds.knowledge import Knowledge
 from nomint.compounds.smoothers import SMOOTHER_TITLES, Smoothing, make_smoother
 from nomint.compounds.table import CountTable, load_table
-from nomint.compounds.task import CompoundsTask
 from nomint.compounds.tuples import ARGUMENTS, Tuple
-from nomint.evaluation.labelled import read_labelled
-from nomint.task import Resources
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 COMPOUNDS = 800
 TEXT_BYTES = 3_000_000
 
@@ -38,7 +34,7 @@ def bundled_argument_counts() -> dict[Tuple, int]:
 
 def smoothing_ratio(data: Path) -> float:
     """Both start from the same dict of counts, and must reach the same frequencies."""
-    examples, _, _ = read_labelled(data / "english/tratz_60_40.tsv", CompoundsTask(), Resources())
+    examples, _ = read_compounds(data, "tratz_60_40.tsv")
     verbs, nouns = Knowledge().pairs(random.Random(0).sample(examples, COMPOUNDS))
     counts = bundled_argument_counts()
     taxonomies = {name: taxonomy(name) for name in TAXONOMIES}
@@ -65,7 +61,7 @@ def smoothing_ratio(data: Path) -> float:
     return plain / ours
 
 
-def workers_ratio(data: Path) -> float:
+def compare_workers(data: Path) -> None:
     """By the clock, so it needs two idle cores."""
     with tempfile.TemporaryDirectory() as folder:
         text = Path(folder) / "text.jsonl"
@@ -83,17 +79,9 @@ def workers_ratio(data: Path) -> float:
         f"Counting {results[1].words:,} words of raw text in one file: {seconds[1]:.1f} s with one "
         f"worker, {seconds[2]:.1f} s with two; {seconds[1] / seconds[2]:.2f}×"
     )
-    return seconds[1] / seconds[2]
-
-
-def ratios(data: Path = DATA) -> dict[str, float]:
-    return {
-        "smoothers against plain transcriptions": smoothing_ratio(data),
-        "two counting workers against one": workers_ratio(data),
-    }
 
 
 if __name__ == "__main__":
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=DATA)
-    ratios(parser.parse_args().data)
+    folder = parser_with_data(__doc__).parse_args().data
+    smoothing_ratio(folder)
+    compare_workers(folder)

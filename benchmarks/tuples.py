@@ -1,6 +1,5 @@
 """How well and how fast tuples are read from tagged and raw text, against EWT's gold trees."""
 
-import argparse
 import tempfile
 import time
 import zlib
@@ -9,6 +8,7 @@ from collections.abc import Iterable
 from itertools import groupby, islice
 from pathlib import Path
 
+from benchmarks.corpora import parser_with_data
 from nomint.compounds.counts import count_tuples
 from nomint.compounds.tuples import ARGUMENTS, Tuple
 from nomint.corpus.chunker import chunk
@@ -16,7 +16,6 @@ from nomint.corpus.formats import read_corpus
 from nomint.corpus.model import Sentence, Token
 from nomint.corpus.parser import load_parser, parse
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 RELATIONS = (*ARGUMENTS, "OF", "BY", "POSS", "COMPOUND")
 BOTH = "SUBJ and OBJ"
 TIMED_SENTENCES = 1500
@@ -67,7 +66,7 @@ def parsed_by_spacy(gold: list[Sentence]) -> list[list[Sentence]]:
     return [list(run) for _, run in groupby(parse(texts, "en"), lambda found: found.document)]
 
 
-def ratios(data: Path = DATA) -> dict[str, float]:
+def counting_ratio(data: Path) -> float:
     """Reading, lemmatising, chunking and counting a vertical file, against parsing alone."""
     sentences = list(islice(gold_sentences(data, held_out=True), TIMED_SENTENCES))
     documents = [
@@ -86,16 +85,13 @@ def ratios(data: Path = DATA) -> dict[str, float]:
         counted = time.process_time()
         list(parser.pipe(documents, batch_size=32))
         parsing = time.process_time() - counted
-    return {"counting tagged text, against parsing it with spaCy": parsing / (counted - started)}
+    return parsing / (counted - started)
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--data", type=Path, default=DATA)
-    data = options.parse_args().data
+    data = parser_with_data(__doc__).parse_args().data
     # Speed comes first, while the chunker's caches are still cold.
-    for name, ratio in ratios(data).items():
-        print(f"{name}: {ratio:.1f}x")
+    print(f"Counting tagged text, against parsing it with spaCy: {counting_ratio(data):.1f}x")
     gold = gold_sentences(data, held_out=True)
     print(f"{len(gold):,} held-out sentences, {sum(len(each.tokens) for each in gold):,} words")
     by_spacy = parsed_by_spacy(gold)
