@@ -6,8 +6,9 @@ import pytest
 from nomint.classifier import ExampleClassifier
 from nomint.denotation.task import DenotationTask
 from nomint.errors import InputError
+from nomint.evaluation import abstention
 from nomint.evaluation.abstention import abstentions, out_of_fold
-from nomint.evaluation.experiment import lemma_groups, run_experiment
+from nomint.evaluation.experiment import lemma_groups, no_progress, run_experiment
 from nomint.evaluation.learning import learning_curve
 from nomint.evaluation.slices import SEEN, slices
 from nomint.examples import Example
@@ -81,6 +82,40 @@ def test_thresholds_do_not_depend_on_the_test_labels():
         steps += abstentions(experiment, out_of_fold(experiment, "best"), "best", [0.95])
     assert steps[0].threshold == steps[1].threshold
     assert [(step.coverage, step.precision) for step in steps] == [(0.5, 1), (0.5, 0)]
+
+
+@pytest.mark.parametrize(("enough", "fits"), [(2000, 10), (80, 5), (40, 3)])
+def test_a_folds_labels_have_no_part_in_its_own_threshold(monkeypatch, enough, fits):
+    monkeypatch.setattr(abstention, "ENOUGH_FOR_A_THRESHOLD", enough)
+    examples, labels = items(range(200), lemmas=70)
+    experiment = run_experiment(TASK, examples, labels)
+    progress = []
+    before = abstention._trials_by_fold(experiment, "best", lambda done, _: progress.append(done))
+    assert len(progress) == fits and progress == sorted(progress)
+    assert all(len(trials.correct) >= min(enough, 160) for trials in before)
+
+    for number, fold in enumerate(experiment.folds):
+        changed = ["underspecified" if at in fold.test else x for at, x in enumerate(labels)]
+        relabelled = run_experiment(TASK, examples, changed)
+        after = abstention._trials_by_fold(relabelled, "best", no_progress)
+        assert after[number] == before[number]
+        assert after != before
+
+
+def test_under_folds_what_the_model_is_sure_of_is_kept():
+    examples, labels = items(range(200))
+    for example in examples[::4]:
+        example.head = example.document
+    labels[::8] = ["result"] * 25
+    experiment = run_experiment(TASK, examples, labels)
+    [step] = abstentions(experiment, experiment, "best", [0.99])
+    assert (step.coverage, step.precision) == (0.75, 1)
+
+
+def test_two_folds_leave_nothing_to_choose_a_threshold_on():
+    experiment = run_experiment(TASK, *items(range(200)), k=2)
+    [step] = abstentions(experiment, experiment, "best", [0.9])
+    assert (step.coverage, step.precision) == (0, None)
 
 
 def test_the_learning_curve_ends_at_the_experiments_own_score():
