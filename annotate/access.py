@@ -6,9 +6,10 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
-from annotate.models import Corpus, Member, Role, Study
+from annotate.models import Corpus, Member, Release, Role, Study
 from annotate.rows import prepared
 
 
@@ -65,6 +66,17 @@ def require_researcher(request: HttpRequest) -> User:
     if not is_researcher(user):
         raise PermissionDenied(_("This is for researchers and admins."))
     return user
+
+
+def require_site_admin(request: HttpRequest) -> User:
+    user = user_of(request)
+    if not user.is_superuser:
+        raise PermissionDenied(_("This is for the site's admins."))
+    return user
+
+
+def require_release(member: Member, number: int) -> Release:
+    return get_object_or_404(member.study.releases, number=number)
 
 
 def corpora_of(user: User) -> QuerySet[Corpus]:

@@ -16,14 +16,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
-from annotate.access import user_of
+from annotate.access import require_site_admin
 from annotate.accounts import links, people
 from annotate.accounts.backend import BACKEND
 from annotate.accounts.forms import ChangePasswordForm, NewAccountForm, SetPasswordForm
 from annotate.accounts.throttling import forget_failed_logins
 from annotate.paging import page_of
 
-ADMINS_ONLY = _("This is for the site's admins.")
 CHANGES = {
     "deactivate": (people.deactivate, "{} can no longer log in. Their labels are kept."),
     "reactivate": (people.reactivate, "{} can log in again."),
@@ -73,12 +72,6 @@ def follow_link(request: HttpRequest, token: str) -> HttpResponse:
     return redirect("/")
 
 
-def require_site_admin(request: HttpRequest) -> User:
-    if not user_of(request).is_superuser:
-        raise PermissionDenied(ADMINS_ONLY)
-    return user_of(request)
-
-
 def people_list(request: HttpRequest) -> HttpResponse:
     require_site_admin(request)
     search = request.GET.get("q", "").replace("\0", "").strip()[:150]
@@ -111,7 +104,7 @@ def person_page(request: HttpRequest, person_id: int) -> HttpResponse:
 def _change(request: HttpRequest, admin: User, person: User, action: str) -> None:
     # The lock keeps two admins from removing each other at once, which would leave none.
     if admin not in links.admins().order_by("pk").select_for_update():
-        raise PermissionDenied(ADMINS_ONLY)
+        raise PermissionDenied
     if person == admin:
         messages.error(request, "Another admin has to do that to your account.")
     elif people.is_anonymised(person):

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 
 from django.http import FileResponse
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotate.access import require_release
 from annotate.api.base import Endpoint, NewestFirst, Sent
 from annotate.api.jobs import JobSerializer, accepted
 from annotate.blindness import reveal_all
@@ -89,7 +89,7 @@ class OneRelease(Endpoint):
     @extend_schema("get_release", summary="Get a release", responses=ReleaseSerializer)
     def get(self, request: Request, study_id: int, number: int) -> Response:
         """For admins."""
-        release = get_object_or_404(self.member(Role.ADMIN).study.releases, number=number)
+        release = require_release(self.member(Role.ADMIN), number)
         return Response(ReleaseSerializer(release).data)
 
 
@@ -104,7 +104,7 @@ class ReleaseFile(Endpoint):
     def get(self, request: Request, study_id: int, number: int, name: str) -> FileResponse:
         """For admins. `README.md` is the data card, and a zip holds everything in one format."""
         member = self.member(Role.ADMIN)
-        release = get_object_or_404(member.study.releases, number=number)
+        release = require_release(member, number)
         return downloads.release_file(member, release, name)
 
 
@@ -116,6 +116,6 @@ class Changes(Endpoint):
     def get(self, request: Request, study_id: int, number: int, before: int) -> Response:
         """For admins. What changed from release `before` to release `number`."""
         member = self.member(Role.ADMIN)
-        pair = [get_object_or_404(member.study.releases, number=each) for each in (before, number)]
+        pair = [require_release(member, each) for each in (before, number)]
         reveal_all(member)
         return Response(ComparisonSerializer(compare(*pair)).data)

@@ -1,35 +1,24 @@
 """Make a release, as a job. It gets its number, and shows, only once it is whole."""
 
 import hashlib
-import io
 import tempfile
 import uuid
-import zipfile
-from collections.abc import Iterator
 from pathlib import Path
 
-import orjson
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db.models import Max
 from django.utils import timezone
 
-from annotate.bulk import BATCH_SIZE
 from annotate.jobs.queue import enqueue
 from annotate.jobs.running import Attempt
 from annotate.models import Job, Member, Release, Study
-from annotate.releases import archive, tables
-from annotate.releases.archive import Record, new_member
-from annotate.releases.sentences import labelled_sentences
+from annotate.releases import archive, packing
 from annotate.releases.snapshot import snapshot
 from annotate.studies.tally import locked
-from nomint.corpus.conllu import write_conllu
 from nomint.errors import InputError
-from nomint.tables.writing import write_table
 
-# Comments are written for the adjudicator, and may name people.
-JUDGMENT_COLUMNS = tables.JUDGMENT_COLUMNS[: tables.JUDGMENT_COLUMNS.index("comment")]
 NO_GOLD = "No item has a gold label yet, so there is nothing to release."
 # Jobs that add or change items a batch at a time.
 UNSETTLING = ("draw", "refit", "round")
@@ -62,10 +51,10 @@ def make_release(attempt: Attempt, member_id: int, note: str) -> str:
             with snapshot():
                 study = _settled_study(member_id)
                 created = timezone.now()
-                _write_labels(study, folder, packed)
-                counts = card.Counts(row for _, row in _gold(folder))
+                packing.write_labels(study, folder, packed)
+                counts = card.Counts(row for _, row in packing.gold_records(folder))
                 card_body = card.body(study, counts)
-            _write_sentences(attempt, folder, packed, counts.sides.total())
+            packing.write_sentences(attempt, folder, packed, counts.sides.total())
         with (folder / "gold.jsonl").open("rb") as gold:
             checksum = hashlib.file_digest(gold, "sha256").hexdigest()
         with (folder / "release.zip").open("rb") as file:
@@ -104,51 +93,3 @@ def _settled_study(member_id: int) -> Study:
     if job := running.first():
         raise InputError(f"“{job.title}” is half done. Try again when it has finished.")
     return study
-
-
-def _write_labels(study: Study, folder: Path, packed: zipfile.ZipFile) -> None:
-    items = tables.exported_items(study).exclude(gold="")
-    places = items.values_list("occurrence", "occurrence__sentence").iterator(BATCH_SIZE)
-    for name, columns, rows in (
-        ("gold.jsonl", tables.GOLD_COLUMNS, tables.gold_rows(study, items)),
-        ("places.jsonl", ("occurrence", "sentence"), places),
-    ):
-        with (folder / name).open("wb") as file:
-            write_table(columns, rows, "jsonl", file)
-        packed.write(folder / name, name)
-    with new_member(packed, "judgments.jsonl") as member:
-        answers = tables.judgment_rows(study, tables.pseudonyms(study))
-        kept = (row[: len(JUDGMENT_COLUMNS)] for row in answers)
-        write_table(JUDGMENT_COLUMNS, kept, "jsonl", member)
-    for guidelines in study.guidelines.order_by("version"):
-        for language, page in sorted(guidelines.pages.items()):
-            packed.writestr(f"{archive.GUIDELINES}{guidelines.version}.{language}.md", page)
-    manifest = {
-        "format": archive.FORMAT_VERSION,
-        "columns": {"gold": tables.GOLD_COLUMNS, "judgments": JUDGMENT_COLUMNS},
-    }
-    packed.writestr(archive.MANIFEST, orjson.dumps(manifest))
-
-
-def _gold(folder: Path) -> Iterator[tuple[int | None, Record]]:
-    with (folder / "places.jsonl").open("rb") as places, (folder / "gold.jsonl").open("rb") as rows:
-        for place, row in zip(places, rows, strict=True):
-            yield orjson.loads(place)["sentence"], orjson.loads(row)
-
-
-def _write_sentences(attempt: Attempt, folder: Path, packed: zipfile.ZipFile, total: int) -> None:
-    """Stored sentences never change, so these need no snapshot."""
-    done = 0
-
-    def items_of(part: str) -> Iterator[tuple[int | None, Record]]:
-        nonlocal done
-        for sentence, row in _gold(folder):
-            if part in ("gold", row["side"]):
-                done += 1
-                attempt.progress(done / (2 * total), "Writing the sentences")
-                yield sentence, row
-
-    for part in archive.GOLD_PARTS:
-        member = new_member(packed, f"{part}.conllu")
-        with io.TextIOWrapper(member, encoding="utf-8", newline="\n") as text:
-            write_conllu(labelled_sentences(items_of(part)), text)

@@ -2,13 +2,13 @@
 
 from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from annotate.access import require_member
+from annotate.access import require_member, require_release
 from annotate.blindness import hidden_from, reveal_all
 from annotate.feedback import errors_as_messages, errors_on
-from annotate.models import Member, Release, Role
+from annotate.models import Role
 from annotate.paging import number_in
 from annotate.releases import downloads
 from annotate.releases.comparing import compare
@@ -51,7 +51,7 @@ def export(request: HttpRequest, study_id: int, table: str, extension: str) -> H
 @require_safe
 def release(request: HttpRequest, study_id: int, number: int) -> HttpResponse:
     member = require_member(request, study_id, Role.ADMIN)
-    found = _release(member, number)
+    found = require_release(member, number)
     parts = [
         ("gold", "Gold labels", FORMATS),
         ("train", "The train side", FORMATS),
@@ -65,7 +65,7 @@ def release(request: HttpRequest, study_id: int, number: int) -> HttpResponse:
 @require_safe
 def release_file(request: HttpRequest, study_id: int, number: int, name: str) -> HttpResponseBase:
     member = require_member(request, study_id, Role.ADMIN)
-    found = _release(member, number)
+    found = require_release(member, number)
     with errors_as_messages(request):
         return downloads.release_file(member, found, name)
     return redirect(found)
@@ -74,7 +74,9 @@ def release_file(request: HttpRequest, study_id: int, number: int, name: str) ->
 @require_safe
 def comparison(request: HttpRequest, study_id: int) -> HttpResponseBase:
     member = require_member(request, study_id, Role.ADMIN)
-    before, after = (_release(member, number_in(request, name)) for name in ("before", "after"))
+    before, after = (
+        require_release(member, number_in(request, name)) for name in ("before", "after")
+    )
     with errors_as_messages(request):
         if extension := request.GET.get("download"):
             return downloads.changes_file(member, before, after, extension)
@@ -91,7 +93,3 @@ def comparison(request: HttpRequest, study_id: int) -> HttpResponseBase:
         }
         return render(request, "releases/comparison.html", context)
     return redirect("releases", study_id)
-
-
-def _release(member: Member, number: int) -> Release:
-    return get_object_or_404(member.study.releases, number=number)

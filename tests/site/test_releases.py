@@ -314,7 +314,7 @@ def test_a_damaged_or_newer_file_gets_a_message(db, client, monkeypatch):
     assert "missing or damaged" in client.get(address, follow=True).text
 
 
-def test_the_card_does_not_call_a_models_choice_a_random_draw():
+def test_the_card_does_not_call_a_models_choice_a_random_draw(db):
     study = judged_study()
     study.draws.create(corpus=make_corpus("modifier,head\nstar,observation"), size=0, seed=7)
     card = release_of(study).card
