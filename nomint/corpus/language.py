@@ -15,8 +15,9 @@ COMMON_WORDS = {
 
 
 def language_of(text: str) -> str:
-    """`en` or `es`. With nothing to go by, as in a bare compound, it is `en`."""
-    return max(COMMON_WORDS, key=lambda code: len(COMMON_WORDS[code].findall(text)))
+    """`en` or `es`. Bare compounds are English, even `la riots`, so pairs of words do not count."""
+    stretches = re.split(r"[,;\t\r\n]", text)
+    return _by_common_words(" ".join(each for each in stretches if len(each.split()) > 2))
 
 
 def likely_language(corpus: Path | str) -> str:
@@ -24,5 +25,12 @@ def likely_language(corpus: Path | str) -> str:
     for member, found in corpus_members(corpus):
         if found.name in ENGLISH_ONLY:
             return "en"
-        return "es" if found == ANCORA else language_of(opening(member))
+        if found == ANCORA:
+            return "es"
+        text = opening(member)
+        return language_of(text) if found.kind == "raw" else _by_common_words(text)
     return "en"
+
+
+def _by_common_words(text: str) -> str:
+    return max(COMMON_WORDS, key=lambda code: len(COMMON_WORDS[code].findall(text)))

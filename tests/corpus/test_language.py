@@ -3,7 +3,7 @@ import pytest
 from nomint.corpus.formats import read_corpus
 from nomint.corpus.language import language_of, likely_language
 from nomint.tasks import LANGUAGES
-from tests.corpus.helpers import save
+from tests.corpus.helpers import row, save
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -15,6 +15,10 @@ def test_a_corpus_shows_its_language_parsed_or_raw(tmp_path, language):
     assert likely_language(sample) == likely_language(tmp_path) == language
 
 
+def test_conllu_shows_its_language_without_text_comments(tmp_path):
+    assert likely_language(save(tmp_path, "a", row(1, "los") + row(2, "trenes"))) == "es"
+
+
 def test_ancora_is_spanish_whatever_its_words(tmp_path):
     assert likely_language(save(tmp_path, "a.xml", "<article>the</article>")) == "es"
 
@@ -24,6 +28,7 @@ def test_ancora_is_spanish_whatever_its_words(tmp_path):
     [
         ("satellite observation", "en"),
         ("de facto ruling, LA police", "en"),
+        ("car lover\nla riots, los angeles", "en"),
         ("La aprobación de la ley llegó tarde.", "es"),
     ],
 )
