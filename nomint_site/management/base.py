@@ -7,6 +7,8 @@ from django.core.management.base import BaseCommand, CommandError
 
 from nomint.errors import InputError
 
+LANGUAGE_HELP = "default: guessed from how the text begins"
+
 
 class NomintCommand(BaseCommand):
     """Starts quickly, and turns bad input into a message and a non-zero exit."""

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from nomint.corpus.parser import PARSER_MODELS
-from nomint_site.management.base import NomintCommand
+from nomint_site.management.base import LANGUAGE_HELP, NomintCommand
 
 
 class Command(NomintCommand):
@@ -14,15 +14,17 @@ class Command(NomintCommand):
         parser.add_argument(
             "-o", "--output", type=Path, required=True, help="gzipped if it ends in .gz"
         )
-        parser.add_argument("--language", choices=PARSER_MODELS, default="en")
+        parser.add_argument("--language", choices=PARSER_MODELS, help=LANGUAGE_HELP)
         parser.add_argument("--json", action="store_true", help="print the totals")
 
-    def handle(self, corpus: Path, output: Path, language: str, **options: Any) -> None:
+    def handle(self, corpus: Path, output: Path, language: str | None, **options: Any) -> None:
         from nomint.corpus.conversion import convert
+        from nomint.corpus.language import likely_language
 
+        language = language or likely_language(corpus)
         totals = convert(corpus, output, language, lambda done: self.tell_tenths(done, "read"))
         if options["json"]:
             self.write_json(totals)
         else:
             counts = ", ".join(f"{name}: {count:,}" for name, count in totals.items())
-            self.tell(f"Wrote {output} ({counts})")
+            self.tell(f"Wrote {output} (language: {language}, {counts})")

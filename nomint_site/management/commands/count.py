@@ -7,7 +7,7 @@ from typing import Any
 
 from nomint.corpus.parser import PARSER_MODELS
 from nomint.errors import InputError
-from nomint_site.management.base import NomintCommand
+from nomint_site.management.base import LANGUAGE_HELP, NomintCommand
 
 SECONDS_BETWEEN_REPORTS = 5
 
@@ -19,7 +19,7 @@ class Command(NomintCommand):
         add = parser.add_argument
         add("files", nargs="+", type=Path, metavar="FILE", help="a file, folder or archive")
         add("-o", "--output", type=Path, required=True, help="the table to write: .tsv or .tsv.gz")
-        add("--language", choices=list(PARSER_MODELS), default="en")
+        add("--language", choices=list(PARSER_MODELS), help=LANGUAGE_HELP)
         cores = min(os.cpu_count() or 1, 4)
         add("--workers", type=int, default=cores, help=f"processes to count in (default: {cores})")
         add("--keep-rare", action="store_true", help="keep words seen once, to merge later")
@@ -36,7 +36,8 @@ class Command(NomintCommand):
         if options["merge"]:
             counts = merge_counts(files)
         else:
-            counted = count_corpora(files, options["language"], options["workers"], self.report)
+            language = options["language"] or _shared_language(files)
+            counted = count_corpora(files, language, options["workers"], self.report)
             counts, words = counted.counts, counted.words
         kept = counts if options["keep_rare"] else without_words_seen_once(counts)
         write_counts(kept, output)
@@ -62,6 +63,16 @@ class Command(NomintCommand):
         if now - self.reported >= SECONDS_BETWEEN_REPORTS:
             self.reported = now
             self.tell(f"{words:,} words, {words / (now - self.started):,.0f} a second")
+
+
+def _shared_language(files: list[Path]) -> str:
+    from nomint.corpus.language import likely_language
+
+    found = {likely_language(file): file for file in files}
+    if len(found) > 1:
+        guesses = " and ".join(f"{file} as {language}" for language, file in found.items())
+        raise InputError(f"it reads {guesses}. Count them apart, or give --language")
+    return next(iter(found))
 
 
 def _check(files: list[Path], output: Path, workers: int) -> None:

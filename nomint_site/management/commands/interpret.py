@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from nomint.corpus.formats import detect_format
+from nomint.corpus.language import language_of, likely_language
 from nomint.corpus.limits import LINE_CHARACTERS
 from nomint.errors import InputError
 from nomint.interpret import Interpretation, interpret
 from nomint.tasks import LANGUAGES
-from nomint_site.management.base import NomintCommand
+from nomint_site.management.base import LANGUAGE_HELP, NomintCommand
 
 FILE_NAME = re.compile(r"\S*(/\S*|\.(txt|tsv|csv|xlsx|jsonl?|conllu|xml|vrt|gz|bz2|xz|zip|tar))")
 
@@ -23,7 +25,7 @@ class Command(NomintCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("inputs", nargs="*", metavar="TEXT|FILE", help="default, or -: standard input")
-        add("--language", choices=list(LANGUAGES), default="en")
+        add("--language", choices=list(LANGUAGES), help=LANGUAGE_HELP)
         add(
             "--precision",
             type=float,
@@ -53,10 +55,12 @@ class Command(NomintCommand):
 
     def results(self, options: dict[str, Any]) -> Iterator[Interpretation]:
         for typed in options["inputs"] or ["-"]:
-            for source in arriving_text() if typed == "-" else [text_or_file(typed)]:
+            language = options["language"]
+            for source in filter(None, arriving_text()) if typed == "-" else [text_or_file(typed)]:
+                language = language or guess_language(source)
                 yield from interpret(
                     source,
-                    LANGUAGES[options["language"]],
+                    LANGUAGES[language],
                     threshold=options["precision"],
                     explain=not options["no_evidence"],
                 )
@@ -84,6 +88,13 @@ def text_or_file(typed: str) -> str | Path:
     # Unlike Path.exists, this accepts a text that is too long to be a name.
     is_file = os.path.isfile(typed) or os.path.isdir(typed)  # noqa: PTH112, PTH113
     return Path(typed) if is_file or FILE_NAME.fullmatch(typed) else typed
+
+
+def guess_language(source: str | Path) -> str:
+    if isinstance(source, str):
+        return language_of(source)
+    # A Spanish table has no modifiers, and is refused as English with a message that says so.
+    return "en" if detect_format(source).kind == "items" else likely_language(source)
 
 
 def arriving_text() -> Iterator[str]:
