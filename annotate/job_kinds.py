@@ -5,9 +5,13 @@ JOB_KINDS = {
     "import_votes": JobKind(
         "annotate.agreement.importing.import_votes",
         queue="bulk",
-        cleanup="annotate.agreement.importing.discard",
+        cleanup="annotate.agreement.removing.discard",
     ),
-    "remove_votes": JobKind("annotate.agreement.importing.remove_votes", queue="bulk"),
+    "remove_votes": JobKind(
+        "annotate.agreement.removing.remove_votes",
+        queue="bulk",
+        cleanup="annotate.agreement.removing.discard",
+    ),
     "import": JobKind(
         "annotate.corpora.importing.import_corpus",
         queue="bulk",

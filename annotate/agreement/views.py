@@ -13,6 +13,7 @@ from annotate.access import require_member
 from annotate.agreement import charts
 from annotate.agreement.figures import Figures, RoundAgreement, StudyAgreement, study_agreement
 from annotate.agreement.forms import ImportForm, WidthForm
+from annotate.agreement.removing import start_removal
 from annotate.blindness import reveal, visible
 from annotate.feedback import errors_as_messages
 from annotate.models import Judgment, Member, Role, Round
@@ -158,8 +159,6 @@ def import_labels(request: HttpRequest, study_id: int) -> HttpResponse:
 
 @require_POST
 def remove_labels(request: HttpRequest, study_id: int, round_id: int) -> HttpResponse:
-    from annotate.agreement.importing import start_removal
-
     member = require_member(request, study_id, Role.ADMIN)
     round_ = get_object_or_404(member.study.rounds.exclude(source=""), pk=round_id, partial=None)
     with errors_as_messages(request):

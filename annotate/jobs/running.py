@@ -61,8 +61,7 @@ class Attempt:
     @contextmanager
     def commit(self) -> Iterator[None]:
         """A transaction that goes through only while this attempt holds the lease."""
-        if not has_room_for():
-            raise InputError(str(DISK_FULL))
+        require_room()
         with transaction.atomic():
             if not self._held().exists():
                 raise LeaseLost
@@ -141,6 +140,11 @@ class Attempt:
                 self.renew()
                 if self._held().exists():
                     fail(self.job, cause)
+
+
+def require_room() -> None:
+    if not has_room_for():
+        raise InputError(str(DISK_FULL))
 
 
 def _go_on_if_parts_are_done(job_id: int) -> None:

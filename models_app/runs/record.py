@@ -4,13 +4,13 @@ import platform
 from importlib.metadata import version
 from typing import Any
 
-from annotate.agreement.rounds import headline_round, reported_votes
+from annotate.agreement.rounds import headline_round
+from annotate.agreement.votes import read_votes
 from annotate.models import Referral, Study
 from models_app.folders import checksum
 from models_app.models import Run
 from models_app.runs.gold import Gold
 from nomint.agreement.coefficients import kappa, observed
-from nomint.agreement.ratings import Ratings
 from nomint.evaluation.experiment import Experiment
 from nomint.task import MODEL_LABELLED
 
@@ -41,7 +41,7 @@ def record_of(run: Run, gold: Gold, experiment: Experiment) -> dict[str, Any]:
 def judges_agreement(study: Study) -> dict[str, Any]:
     """On the votes behind the Agreement tab's headline."""
     headline = headline_round(study)
-    ratings = Ratings.from_votes(reported_votes(headline).values_list("item", "member", "label"))
+    ratings = read_votes(study, headline).on_random_items().ratings
     share = observed(ratings)
     return {
         "observed": share.value,

@@ -60,9 +60,11 @@ def _compute(run: Run, attempt: Attempt) -> None:
     attempt.progress(0, "Reading the gold labels")
     gold = _choose_inputs(run)
     experiment = _experiment(run, gold, stage(0.05, 0.55))
-    held_out = out_of_fold(experiment, BEST, stage(0.55, 0.7, "Choosing thresholds. "))
+    # The first reports on a fixed test side, and the second under folds.
+    choosing = stage(0.55, 0.7, "Choosing thresholds. ")
+    held_out = out_of_fold(experiment, BEST, choosing)
+    steps = abstentions(experiment, held_out, BEST, PRECISIONS, choosing) if held_out else []
     parts = _findings(experiment, stage(0.7, 0.85))
-    steps = abstentions(experiment, held_out, BEST, PRECISIONS) if held_out else []
     if steps:
         tabulated = [step for step in steps if step.wanted in TABULATED_PRECISIONS]
         parts["abstention"] = tables.abstention_table(tabulated, experiment.title(BEST))

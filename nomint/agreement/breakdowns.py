@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nomint.agreement.coefficients import item_agreement, kappa_of_counts
+from nomint.agreement.coefficients import item_agreement, kappa, kappa_of_counts
 from nomint.agreement.estimate import ONE_LABEL, Estimate
-from nomint.agreement.ratings import Ratings
+from nomint.agreement.ratings import Codes, Ratings
 from nomint.arrays import Floats
 
 FEWEST_USES = 10
@@ -25,27 +25,27 @@ class LabelAgreement:
 
 @dataclass(frozen=True)
 class Period:
-    start: float
-    end: float
+    start: int
+    end: int
     kappa: Estimate
 
 
 def per_label(ratings: Ratings) -> list[LabelAgreement]:
-    votes = ratings.counts.sum(axis=1)
+    votes, copies = ratings.counts.sum(axis=1), ratings.copies
     rows = []
     for label, chosen in zip(ratings.label_names, ratings.counts.T, strict=True):
-        total = int(chosen.sum())
-        estimate = _label_kappa(chosen, votes)
-        rows.append(LabelAgreement(label, total, total / max(len(ratings.item), 1), estimate))
+        total = int(copies @ chosen)
+        estimate = _label_kappa(chosen, votes, copies)
+        rows.append(LabelAgreement(label, total, total / max(int(copies @ votes), 1), estimate))
     return rows
 
 
-def _label_kappa(chosen: Floats, votes: Floats) -> Estimate:
+def _label_kappa(chosen: Floats, votes: Floats, copies: Floats) -> Estimate:
     if not chosen.any():
         return Estimate(None, reason="No judge used this label.")
-    estimate = kappa_of_counts(np.column_stack([chosen, votes - chosen]))
+    estimate = kappa_of_counts(np.column_stack([chosen, votes - chosen]), copies)
     # The few items that a rare label was given can look alike by luck, and so seem certain.
-    if estimate.value is not None and np.count_nonzero(chosen[votes > 1]) < FEWEST_USES:
+    if estimate.value is not None and copies[(chosen > 0) & (votes > 1)].sum() < FEWEST_USES:
         return Estimate(estimate.value, items=estimate.items, reason="Too rare for an interval.")
     return estimate
 
@@ -55,27 +55,27 @@ def kappa_without_each_judge(ratings: Ratings) -> list[Estimate]:
 
     K is made of sums over items, so each vote's effect on those sums is found once for all judges.
     """
-    counts, judges = ratings.counts, len(ratings.judge_names)
+    counts, copies, judges = ratings.counts, ratings.copies, len(ratings.judge_names)
     votes = counts.sum(axis=1)
     agreement = item_agreement(counts, votes)
     before = votes[ratings.item]
     after = before - 1
 
     def by_judge(changes: Floats) -> Floats:
-        return np.bincount(ratings.judge, changes, judges).astype(float)
+        return np.bincount(ratings.judge, changes * copies[ratings.item], judges).astype(float)
 
     pairs_left = agreement[ratings.item] * before * after
     pairs_left -= 2 * (counts[ratings.item, ratings.label] - 1)
     agreement_left = pairs_left / np.maximum(after * (after - 1), 1)
-    agreed = agreement.sum() + by_judge(agreement_left - agreement[ratings.item])
-    shared = (votes > 1).sum() - by_judge(before == 2)
+    agreed = copies @ agreement + by_judge(agreement_left - agreement[ratings.item])
+    shared = copies @ (votes > 1) - by_judge(before == 2)
 
     share_sums = np.zeros((judges, counts.shape[1]))
     for label, column in enumerate(counts.T):
         chosen = column[ratings.item]
         change = (chosen - (ratings.label == label)) / np.maximum(after, 1) - chosen / before
-        share_sums[:, label] = (column / np.maximum(votes, 1)).sum() + by_judge(change)
-    labels_left = np.count_nonzero(counts.sum(axis=0) - ratings.tally(ratings.judge, judges), 1)
+        share_sums[:, label] = copies @ (column / np.maximum(votes, 1)) + by_judge(change)
+    labels_left = np.count_nonzero(copies @ counts - ratings.judge_counts, 1)
 
     estimates = []
     for judge, items in enumerate(shared.astype(int).tolist()):
@@ -90,18 +90,18 @@ def kappa_without_each_judge(ratings: Ratings) -> list[Estimate]:
     return estimates
 
 
-def over_time(ratings: Ratings, times: Floats) -> list[Period]:
-    """K on equal runs of shared items, in the order of their last vote. `times` is per vote."""
-    finished = np.full(len(ratings.item_names), -np.inf)
-    np.maximum.at(finished, ratings.item, times)
-    shared = np.flatnonzero(ratings.counts.sum(axis=1) > 1)
-    periods = min(MOST_PERIODS, len(shared) // FEWEST_ITEMS_IN_PERIOD)
+def over_time(ratings: Ratings, items: Codes, times: Codes) -> list[Period]:
+    """K on equal runs of shared items, in the order of their last vote.
+
+    `items` lists each copy of an item, and `times` says when that copy had its last vote.
+    """
+    is_shared = (ratings.counts.sum(axis=1) > 1)[items]
+    in_order = np.argsort(times, kind="stable")
+    in_order = in_order[is_shared[in_order]]
+    periods = min(MOST_PERIODS, len(in_order) // FEWEST_ITEMS_IN_PERIOD)
     if periods < 2:
         return []
-    in_order = shared[np.argsort(finished[shared], kind="stable")]
     return [
-        Period(
-            float(finished[run[0]]), float(finished[run[-1]]), kappa_of_counts(ratings.counts[run])
-        )
+        Period(int(times[run[0]]), int(times[run[-1]]), kappa(ratings.sample(items[run])))
         for run in np.array_split(in_order, periods)
     ]

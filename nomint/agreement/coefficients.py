@@ -11,7 +11,7 @@ import numpy as np
 
 from nomint.agreement.estimate import NO_SHARED_ITEMS, ONE_LABEL, Estimate, with_interval
 from nomint.agreement.pairs import pairs
-from nomint.agreement.ratings import Ratings
+from nomint.agreement.ratings import Mask, Ratings
 from nomint.arrays import Floats
 
 LINEARISED = "t interval from Gwet’s linearised variance"
@@ -27,12 +27,12 @@ NO_OVERLAP = Estimate(None, reason=NO_SHARED_ITEMS)
 
 def observed(ratings: Ratings) -> Estimate:
     """The share of pairs of votes on an item that agree, averaged over items."""
-    counts, votes = _with_votes(ratings.counts, 2)
+    counts, votes, copies = _with_votes(ratings.counts, ratings.copies, 2)
     if not len(votes):
         return NO_OVERLAP
     agreement = item_agreement(counts, votes)
-    value = float(agreement.mean())
-    return _estimate(value, agreement - value, 0.0, len(votes), ITEM_MEAN)
+    value = _mean(agreement, copies)
+    return _estimate(value, agreement - value, copies, 0.0, int(copies.sum()), ITEM_MEAN)
 
 
 def kappa(ratings: Ratings) -> Estimate:
@@ -45,38 +45,42 @@ def kappa(ratings: Ratings) -> Estimate:
     >>> kappa(Ratings.from_votes(votes)).value
     0.0
     """
-    return kappa_of_counts(ratings.counts)
+    return kappa_of_counts(ratings.counts, ratings.copies)
 
 
-def kappa_of_counts(counts: Floats) -> Estimate:
+def kappa_of_counts(counts: Floats, copies: Floats) -> Estimate:
     """K from each item's votes per label."""
-    return _chance_corrected(counts, lambda shares: shares)
+    return _chance_corrected(counts, copies, lambda shares: shares)
 
 
 def ac1(ratings: Ratings) -> Estimate:
     """Gwet's AC1, which stays high when judges agree and one label dominates."""
-    return _chance_corrected(ratings.counts, lambda shares: (1 - shares) / (len(shares) - 1))
+    return _chance_corrected(
+        ratings.counts, ratings.copies, lambda shares: (1 - shares) / (len(shares) - 1)
+    )
 
 
 def alpha(ratings: Ratings) -> Estimate:
     """Krippendorff's alpha. Items with one vote play no part."""
-    counts, votes = _with_votes(ratings.counts, 2)
+    counts, votes, copies = _with_votes(ratings.counts, ratings.copies, 2)
     if not len(votes):
         return NO_OVERLAP
-    total = votes.sum()
-    shares = counts.sum(axis=0) / total
+    items, total = int(copies.sum()), copies @ votes
+    shares = copies @ counts / total
     if np.count_nonzero(shares) < 2:
-        return Estimate(None, items=len(votes), reason=ONE_LABEL)
+        return Estimate(None, items=items, reason=ONE_LABEL)
     chance = float(shares @ shares)
-    weights = votes / votes.mean()
+    mean_votes = total / items
+    weights = votes / mean_votes
     agreement = item_agreement(counts, votes) * weights
-    corrected = agreement.mean() + (1 - agreement.mean()) / total
-    large_sample = (agreement.mean() - chance) / (1 - chance)
-    item_chance = counts @ shares / votes.mean() - chance * (weights - 1)
+    agreed = _mean(agreement, copies)
+    corrected = agreed + (1 - agreed) / total
+    large_sample = (agreed - chance) / (1 - chance)
+    item_chance = counts @ shares / mean_votes - chance * (weights - 1)
     terms = agreement - corrected * (weights - 1) - chance
     terms -= 2 * (1 - large_sample) * (item_chance - chance)
     value = float((corrected - chance) / (1 - chance))
-    return _estimate(value, terms / (1 - chance) - large_sample, chance, len(votes), LINEARISED)
+    return _estimate(value, terms / (1 - chance) - large_sample, copies, chance, items, LINEARISED)
 
 
 def cohen(ratings: Ratings) -> Estimate:
@@ -92,37 +96,44 @@ def item_agreement(counts: Floats, votes: Floats) -> Floats:
     return agreeing / np.maximum(votes * (votes - 1), 1)
 
 
-def _with_votes(counts: Floats, fewest: int) -> tuple[Floats, Floats]:
+def _with_votes(counts: Floats, copies: Floats, fewest: int) -> tuple[Floats, Floats, Floats]:
     votes = counts.sum(axis=1)
     kept = votes >= fewest
-    return (counts, votes) if kept.all() else (counts[kept], votes[kept])
+    return (counts, votes, copies) if kept.all() else (counts[kept], votes[kept], copies[kept])
 
 
-def _chance_corrected(counts: Floats, luck: Callable[[Floats], Floats]) -> Estimate:
+def _mean(values: Floats | Mask, copies: Floats) -> float:
+    return float(copies @ values / copies.sum())
+
+
+def _chance_corrected(counts: Floats, copies: Floats, luck: Callable[[Floats], Floats]) -> Estimate:
     """From the labels' shares, `luck` gives the chance that a vote for each is matched by luck."""
-    counts, votes = _with_votes(counts, 1)
+    counts, votes, copies = _with_votes(counts, copies, 1)
     shared = votes > 1
-    if not shared.any():
+    items = int(copies @ shared)
+    if not items:
         return NO_OVERLAP
-    shares = (1 / votes) @ counts / len(votes)
+    shares = (copies / votes) @ counts / copies.sum()
     if np.count_nonzero(shares) < 2:
-        return Estimate(None, items=int(shared.sum()), reason=ONE_LABEL)
+        return Estimate(None, items=items, reason=ONE_LABEL)
     item_chance = counts @ luck(shares) / votes
     agreement = item_agreement(counts, votes)
-    chance = float(item_chance.mean())
-    value = float((agreement[shared].mean() - chance) / (1 - chance))
+    chance, overlap = _mean(item_chance, copies), _mean(shared, copies)
+    value = (_mean(agreement, copies * shared) - chance) / (1 - chance)
     terms = (agreement - chance) / (1 - chance)
-    if 1 - shared.mean() > MOST_UNSHARED:
-        deviations, method = (terms - value) * shared / shared.mean(), FIXED_OVERLAP
+    if 1 - overlap > MOST_UNSHARED:
+        deviations, method = (terms - value) * shared / overlap, FIXED_OVERLAP
     else:
-        deviations, method = terms * shared / shared.mean() - value, LINEARISED
+        deviations, method = terms * shared / overlap - value, LINEARISED
     deviations -= 2 * (1 - value) * (item_chance - chance) / (1 - chance)
-    return _estimate(value, deviations, chance, int(shared.sum()), method)
+    return _estimate(value, deviations, copies, chance, items, method)
 
 
-def _estimate(value: float, deviations: Floats, chance: float, items: int, method: str) -> Estimate:
-    size = len(deviations)
-    error = math.sqrt(deviations @ deviations / max(size * (size - 1), 1))
+def _estimate(
+    value: float, deviations: Floats, copies: Floats, chance: float, items: int, method: str
+) -> Estimate:
+    size = int(copies.sum())
+    error = math.sqrt(copies @ deviations**2 / max(size * (size - 1), 1))
     sampled = items if method == FIXED_OVERLAP else size
     return with_interval(
         value, error=error, chance=chance, items=items, sampled=sampled, method=method

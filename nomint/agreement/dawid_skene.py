@@ -51,17 +51,17 @@ def dawid_skene(ratings: Ratings) -> DawidSkene | None:
     ratings = ratings.where(shared[ratings.item])
     if np.count_nonzero(np.bincount(ratings.judge)) < 3:
         return None
-    beliefs = ratings.counts / np.maximum(votes, 1)[:, None]
-    model = _most_likely(ratings, beliefs, beliefs[shared].sum(axis=0))
+    copies = (ratings.copies * shared)[:, None]
+    model = _most_likely(ratings, copies * ratings.counts / np.maximum(votes, 1)[:, None])
     for _ in range(MAX_ROUNDS):
-        beliefs = model.probabilities(ratings)
-        previous, model = model, _most_likely(ratings, beliefs, shared @ beliefs)
+        previous, model = model, _most_likely(ratings, copies * model.probabilities(ratings))
         if np.abs(model.confusion - previous.confusion).max() < TOLERANCE:
             break
     return model
 
 
-def _most_likely(ratings: Ratings, beliefs: Floats, totals: Floats) -> DawidSkene:
+def _most_likely(ratings: Ratings, beliefs: Floats) -> DawidSkene:
+    """`beliefs` shares out each item's (row) copies among the true labels (columns)."""
     judges, labels = len(ratings.judge_names), len(ratings.label_names)
     answer = ratings.judge * labels + ratings.label
     counts = np.array(
@@ -71,7 +71,8 @@ def _most_likely(ratings: Ratings, beliefs: Floats, totals: Floats) -> DawidSken
     # The added fraction of a vote keeps every logarithm finite.
     average_judge = _as_shares(counts.sum(axis=0) + 1 / labels)
     return DawidSkene(
-        _as_shares(totals + 1 / labels), _as_shares(counts + PRIOR_VOTES * average_judge)
+        _as_shares(beliefs.sum(axis=0) + 1 / labels),
+        _as_shares(counts + PRIOR_VOTES * average_judge),
     )
 
 

@@ -60,7 +60,7 @@ def long_layout(columns: Sequence[str]) -> Long | None:
 
 
 def wide_layout(values: Mapping[str, Sequence[str]], chosen: Sequence[str] = ()) -> Wide:
-    """`values` has each column's filled cells. `chosen` names the judges, if the user did."""
+    """`values` has each column's first filled cells. `chosen` names the judges, if the user did."""
     if unknown := [name for name in chosen if name not in values]:
         raise InputError(f"There is no column “{unknown[0]}”. The columns are {_listed(values)}.")
     item = _named([name for name in values if name not in chosen], ITEM_NAMES)

@@ -35,7 +35,7 @@ def pairs(ratings: Ratings) -> Iterator[Pair]:
         (np.ones(len(ratings.item)), (ratings.item, ratings.judge * labels + ratings.label)),
         shape=(len(ratings.item_names), judges * labels),
     )
-    together = (chosen.T @ chosen).tocsr()
+    together = (chosen.T @ (chosen * ratings.copies[:, None])).tocsr()
     for first in np.flatnonzero(np.bincount(ratings.judge)).tolist():
         cells = together[first * labels : (first + 1) * labels].tocoo()
         later = cells.col // labels > first

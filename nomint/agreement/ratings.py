@@ -25,6 +25,16 @@ class ConflictingVotes(InputError):
     positions: tuple[int, int]
 
 
+def check_label_count(count: int, file: str = "", line: int | None = None) -> None:
+    if count > MAX_LABELS:
+        raise InputError(
+            f"There are too many different labels: the limit is {MAX_LABELS}. "
+            "Is a column of text being read as labels?",
+            file,
+            line,
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class Ratings:
     """One entry per vote in `item`, `judge` and `label`, each an index into its list of names."""
@@ -35,6 +45,8 @@ class Ratings:
     item: Codes
     judge: Codes
     label: Codes
+    copies: Floats
+    """How many items each item stands for, so that those with the same votes are held once."""
 
     @classmethod
     def from_votes(
@@ -48,13 +60,13 @@ class Ratings:
         codes: list[int] = []
         for item, judge, label in votes:
             codes += (items[item], judges[judge], names[label])
-        if len(names) > MAX_LABELS:
-            raise InputError(
-                f"There are {len(names):,} different labels, and the limit is {MAX_LABELS}. "
-                "Is a column of text being read as labels?"
-            )
+        check_label_count(len(names))
         columns = np.array(codes, dtype=np.intp).reshape(-1, 3).T.copy()
-        return cls(list(items), list(judges), list(names), *columns)._without_repeats()
+        by_item, by_judge, by_label = columns
+        ratings = cls(
+            list(items), list(judges), list(names), by_item, by_judge, by_label, np.ones(len(items))
+        )
+        return ratings._without_repeats()
 
     def _without_repeats(self) -> "Ratings":
         slots = self.item * len(self.judge_names) + self.judge
@@ -77,17 +89,26 @@ class Ratings:
     @cached_property
     def counts(self) -> Floats:
         """How many votes each item (row) has for each label (column)."""
-        return self.tally(self.item, len(self.item_names))
+        return self._tally(self.item, len(self.item_names), None)
 
-    def tally(self, rows: Codes, size: int) -> Floats:
-        """Votes by label, where `rows` gives each vote's row among `size`."""
+    @cached_property
+    def judge_counts(self) -> Floats:
+        """How many votes each judge (row) gave each label (column), on all copies."""
+        return self._tally(self.judge, len(self.judge_names), self.copies[self.item])
+
+    def _tally(self, rows: Codes, size: int, weights: Floats | None) -> Floats:
         labels = len(self.label_names)
-        cells = np.bincount(rows * labels + self.label, minlength=size * labels)
+        cells = np.bincount(rows * labels + self.label, weights, size * labels)
         return cells.reshape(size, labels).astype(float)
 
     def where(self, kept: Mask) -> "Ratings":
         """Some of the votes. Names keep their indices, so an item may be left with no vote."""
         return replace(self, item=self.item[kept], judge=self.judge[kept], label=self.label[kept])
+
+    def sample(self, items: Codes) -> "Ratings":
+        """The votes on these items, each of which counts as often as it is listed."""
+        copies = np.bincount(items, minlength=len(self.item_names)).astype(float)
+        return replace(self.where(copies[self.item] > 0), copies=copies)
 
     def among(self, labels: Collection[str]) -> "Ratings":
         """The items on which every vote is one of `labels`, as a scheme of those labels alone."""

@@ -43,13 +43,13 @@ def summarise(
 
     `most_paired` keeps the pairs to that many of the judges with most votes.
     """
-    votes = np.bincount(ratings.judge)
+    votes = ratings.judge_counts.sum(axis=1)
     busiest = np.argsort(-votes, kind="stable")[: np.count_nonzero(votes)][:most_paired]
     judges = per_judge(ratings, model)
     coefficients = [kappa, observed, alpha, ac1, *([cohen] if len(judges) == 2 else [])]
     return Summary(
-        items=int(ratings.counts.any(axis=1).sum()),
-        votes=len(ratings.item),
+        items=int(ratings.copies @ ratings.counts.any(axis=1)),
+        votes=int(votes.sum()),
         labels=list(ratings.label_names),
         coefficients={compute.__name__: compute(ratings) for compute in coefficients},
         per_label=per_label(ratings),
@@ -60,7 +60,6 @@ def summarise(
 
 
 def per_judge(ratings: Ratings, model: DawidSkene | None) -> list[JudgeSummary]:
-    tallies = ratings.tally(ratings.judge, len(ratings.judge_names))
     compared = set(np.unique(ratings.judge[ratings.counts.sum(axis=1)[ratings.item] > 1]).tolist())
     reliability = model.reliability.tolist() if model else None
     without = kappa_without_each_judge(ratings)
@@ -72,6 +71,6 @@ def per_judge(ratings: Ratings, model: DawidSkene | None) -> list[JudgeSummary]:
             kappa_without=without[judge],
             reliability=reliability[judge] if reliability and judge in compared else None,
         )
-        for judge, tally in enumerate(tallies)
+        for judge, tally in enumerate(ratings.judge_counts)
         if tally.any()
     ]

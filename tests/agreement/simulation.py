@@ -19,7 +19,8 @@ def simulate(random, items, accuracies):
     judge = np.tile(np.arange(len(accuracies)), items)
     wrong = random.random(len(item)) > np.array(accuracies)[judge]
     label = (truth[item] + wrong * random.integers(1, 3, len(item))) % 3
-    return Ratings(range(items), range(len(accuracies)), "xyz", item, judge, label), truth
+    judges = range(len(accuracies))
+    return Ratings(range(items), judges, "xyz", item, judge, label, np.ones(items)), truth
 
 
 def true_values(accuracy):

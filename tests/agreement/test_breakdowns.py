@@ -1,8 +1,10 @@
 import csv
+from dataclasses import astuple
 
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
 from nomint.agreement.breakdowns import kappa_without_each_judge, over_time, per_label
 from nomint.agreement.coefficients import kappa
@@ -38,9 +40,31 @@ def test_k_without_a_judge_is_k_on_the_other_votes(votes):
         assert found.value is not None or found.reason
 
 
+def leaves(value):
+    if isinstance(value, dict):
+        return leaves(list(value.items()))
+    if isinstance(value, list | tuple):
+        return [leaf for part in value for leaf in leaves(part)]
+    return [value]
+
+
+@given(vote_lists, st.lists(st.integers(0, 7), min_size=10, max_size=10))
+def test_an_item_with_copies_counts_as_that_many_items(votes, copies):
+    def figures(ratings):
+        summary = summarise(ratings, dawid_skene(ratings))
+        return leaves([astuple(summary), astuple(kappa(ratings.among("xy")))])
+
+    once = Ratings.from_votes(votes, "xyz")
+    listed = np.repeat(np.arange(len(once.item_names)), copies[: len(once.item_names)])
+    copy, vote = np.nonzero(listed[:, None] == once.item)
+    names = (range(len(listed)), once.judge_names, "xyz")
+    apart = Ratings(*names, copy, once.judge[vote], once.label[vote], np.ones(len(listed)))
+    assert figures(once.sample(listed)) == pytest.approx(figures(apart), abs=1e-7)
+
+
 def test_agreement_over_time_shows_judges_drifting_apart():
     ratings = ratings_of(A="xy" * 20, B="yx" * 10 + "xy" * 10)
-    early, late = over_time(ratings, 100.0 - ratings.item)
+    early, late = over_time(ratings, np.arange(40), 100 - np.arange(40))
     assert (early.kappa.value, late.kappa.value) == (1, -1)
     assert (early.start, early.end, late.end) == (61, 80, 100)
 

@@ -91,6 +91,13 @@ def test_a_column_of_text_is_left_out_and_named(figures, run):
     assert "stimulus" in run.notes.getvalue()
 
 
+def test_a_judge_who_begins_after_the_others_were_sampled_is_found(figures, monkeypatch):
+    monkeypatch.setattr("nomint.agreement.votes.SAMPLE_CELLS", 10)
+    rows = [f"p{n},wording {n},x,{'xy'[n % 2]},{'y' * (n > 25)}" for n in range(30)]
+    found = figures("\n".join(["pair,stimulus,A,B,C", *rows]))
+    assert (found["items"], found["judges"], found["votes"]) == (30, 3, 64)
+
+
 def test_the_judges_columns_can_be_named(figures):
     text = "item,batch,A,B\n1,b1,S,S\n2,b1,S,O\n3,b2,S,O\n4,b2,O,O\n"
     with pytest.raises(CommandError, match="“batch” has no label in common"):

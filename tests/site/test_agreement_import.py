@@ -1,4 +1,10 @@
+import re
+import tracemalloc
+from dataclasses import asdict
+from random import Random
+
 import pytest
+from django.conf import settings
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
@@ -9,8 +15,19 @@ from annotate.jobs.queue import cancel
 from annotate.jobs.running import Attempt, run_queued
 from annotate.models import Job, Judgment, Member, Occurrence, Study
 from annotate.studies.setup import change_settings, create_study
+from nomint.agreement.coefficients import kappa
+from nomint.agreement.votes import read_votes
 from tests.outside import shared_data
-from tests.site.cast import join, label_all, make_study, owner_of, sync, user_named
+from tests.site.cast import (
+    compounds_table,
+    join,
+    label_all,
+    make_corpus,
+    make_study,
+    owner_of,
+    sync,
+    user_named,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -110,6 +127,65 @@ def test_a_doubtful_table_is_refused_and_leaves_nothing(client, text, message, r
         assert imported(client, study, text, **remedy).context["kappa"].items >= 4
 
 
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (["1,,,SUBJ,OBJ", "x,thing0,observation,OBJ,OBJ"], "line 3: “x” is the same .* on line 2"),
+        (["x,thing1,observation,OBJ,OBJ"], "line 2: “x” could be any of 2 of"),
+    ],
+)
+def test_two_names_for_one_item_and_one_for_two_are_refused(client, rows, message):
+    twice = compounds_table(2) + "\nthing1,observation,observe,Again the thing1 observation.,"
+    study = make_study(corpus=make_corpus(twice))
+    assert re.search(
+        message, upload(client, study, "\n".join(["id,modifier,head,A,B", *rows])).text
+    )
+
+
+def test_a_sentence_tells_apart_two_items_with_the_same_words(client):
+    twice = compounds_table(1) + "\nthing0,observation,observe,Again the thing0 observation.,"
+    table = "modifier,head,sentence,A,B\nThing0,observation,Again the thing0 observation.,OBJ,OBJ"
+    imported(client, make_study(corpus=make_corpus(twice)), table)
+    assert {vote.item.occurrence.key for vote in Judgment.objects.all()} == {"2"}
+
+
+def test_a_shuffled_long_table_with_repeats_gives_the_commands_figures(client, tmp_path):
+    random = Random(1)
+    votes = [
+        f"item{item},judge{judge},{random.choice('xxxyz')}"
+        for item in range(1500)
+        for judge in random.sample(range(6), random.randint(1, 4))
+    ]
+    rows = [*votes, *votes[:500], "unlabelled,judge0,"]
+    random.shuffle(rows)
+    (path := tmp_path / "votes.csv").write_text("\n".join(["item,judge,label", *rows]))
+    study = empty_study()
+    figures = imported(client, study, path.read_text()).context["figures"]
+    assert (figures["votes"], study.items.count()) == (len(votes), 1500)
+    assert figures["coefficients"]["kappa"] == pytest.approx(asdict(kappa(read_votes(path))))
+    assert all(judge.label_count == judge.judgments.count() for judge in study.members.all())
+    assert not list(settings.FILE_UPLOAD_TEMP_DIR.glob("votes-*"))
+
+
+def test_importing_and_measuring_hold_no_object_for_each_item(client, monkeypatch):
+    monkeypatch.setattr("nomint.agreement.votes.SAMPLE_CELLS", 100)
+    monkeypatch.setattr("nomint.tables.reading.SAMPLE_CHARACTERS", 1000)
+
+    def peak_bytes(items):
+        rows = ["item,A,B,C", *(f"{n},x,{'xy'[n % 2]},y" for n in range(items))]
+        upload(client, study := empty_study(), "\n".join(rows))
+        tracemalloc.start()
+        run_queued()
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert study_agreement(study).latest.figures["votes"] == 3 * items
+        return peak
+
+    peak_bytes(10)
+    small, large = peak_bytes(5000), peak_bytes(15_000)
+    assert (large - small) / 10_000 < 200
+
+
 def test_a_large_bad_file_fails_as_a_job_and_leaves_nothing(client, monkeypatch):
     monkeypatch.setattr(importing, "MOST_BYTES_CHECKED_AT_ONCE", 0)
     study = make_study(4)
@@ -142,7 +218,8 @@ def test_an_import_that_died_half_way_is_hidden_and_then_done_once(client, monke
     assert contents() == ([8, 3, 4], [(4, 0, 2)])
 
 
-def test_removing_an_import_keeps_the_studys_own_judgments(client):
+@pytest.mark.parametrize("is_cancelled", [False, True])
+def test_removing_an_import_keeps_the_studys_own_judgments(client, is_cancelled):
     study = make_study(3)
     label_all(join(study, "judge1"))
     before = contents()
@@ -150,6 +227,8 @@ def test_removing_an_import_keeps_the_studys_own_judgments(client):
     own = reverse("agreement_remove", args=[study.pk, study.current_round().pk])
     assert client.post(own).status_code == 404
     client.post(reverse("agreement_remove", args=[study.pk, round_id]))
+    if is_cancelled:
+        cancel(study.jobs.active().get())
     run_queued()
     assert contents() == before
     assert [each.round.source for each in study_agreement(study).rounds] == [""]

@@ -1,0 +1,82 @@
+"""A round's independent votes, read into a few bytes each.
+
+However many items there are, a handful of judges can label them in only so many ways. Each way is
+held once, and each item notes which is its own.
+"""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import count, groupby
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+from django.db.models import IntegerField
+from django.db.models.functions import Cast
+
+from annotate.agreement.rounds import IS_INDEPENDENT
+from annotate.models import Round, Study
+from nomint.agreement.ratings import Codes, Mask, Ratings
+
+
+@dataclass(frozen=True)
+class Votes:
+    ratings: Ratings
+    """Each of its items is one of those ways. It names judges by member id."""
+    seconds: dict[int, float]
+    """Each timed judge's median for a label."""
+    # These have an entry for each of the study's items that has a vote.
+    items: Codes
+    last_judgments: Codes
+    is_random: Mask
+
+    def on_random_items(self) -> "Votes":
+        kept = self.is_random
+        if kept.all():
+            return self
+        items, last_judgments = self.items[kept], self.last_judgments[kept]
+        return Votes(self.ratings.sample(items), self.seconds, items, last_judgments, kept[kept])
+
+
+def read_votes(study: Study, round_: Round) -> Votes:
+    rows = round_.judgments.filter(IS_INDEPENDENT).order_by("item", "member")
+    # As a number, since converting millions of booleans would double the time.
+    as_number = Cast("item__is_random", IntegerField())
+    columns = rows.values_list("item", as_number, "pk", "member", "label", "milliseconds")
+    answers, ways = (defaultdict[Any, int](count().__next__) for _ in range(2))
+    items, last_judgments, is_random = array("i"), array("q"), array("b")
+    times = defaultdict[int, "array[int]"](lambda: array("i"))
+    for (_, random), votes in groupby(columns.iterator(), itemgetter(0, 1)):
+        way, last = array("i"), 0
+        for _, _, pk, member, label, milliseconds in votes:
+            way.append(answers[member, label])
+            last = max(last, pk)
+            if milliseconds:
+                times[member].append(milliseconds)
+        items.append(ways[way.tobytes()])
+        last_judgments.append(last)
+        is_random.append(random)
+    ratings = _ratings(list(ways), list(answers), study.task.label_names)
+    return Votes(
+        replace(ratings, copies=np.bincount(np.asarray(items)).astype(float)),
+        {member: float(np.median(each)) / 1000 for member, each in times.items()},
+        np.asarray(items),
+        np.asarray(last_judgments),
+        np.asarray(is_random, dtype=bool),
+    )
+
+
+def _ratings(ways: list[bytes], answers: list[tuple[int, str]], known: Sequence[str]) -> Ratings:
+    """A way is an array of indices into `answers`, each of which is a judge and a label."""
+    judges, judge = np.unique([member for member, _ in answers], return_inverse=True)
+    used = {label for _, label in answers}
+    # An imported scheme of its own has no use for the task's labels.
+    labels = list(known) if used <= set(known) else sorted(used)
+    label = np.array([labels.index(name) for _, name in answers], dtype=np.intp)
+    answer = np.frombuffer(b"".join(ways), np.intc)
+    sizes = np.fromiter(map(len, ways), np.intp) // answer.itemsize
+    item = np.repeat(np.arange(len(ways)), sizes)
+    names = (range(len(ways)), judges.tolist(), labels)
+    return Ratings(*names, item, judge[answer], label[answer], np.ones(len(ways)))
