@@ -17,7 +17,7 @@ from django.conf import settings
 from django.db import connection
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
-from granian.server import Server
+from granian.server import MPServer
 
 from nomint.errors import InputError
 from nomint_site.children import SECONDS_TO_STOP, Workers, web_application
@@ -65,13 +65,13 @@ def default_processes() -> int:
     return min(max((os.cpu_count() or 1) // 2, 1), 4)
 
 
-class SiteServer(Server):
+class SiteServer(MPServer):
     """Granian's hooks all run before its processes start. `meanwhile` runs while they load."""
 
     meanwhile: Callable[[], None]
 
-    def startup(self, *arguments: Any) -> None:
-        super().startup(*arguments)
+    def startup(self, spawn_target: Any, target_loader: Any) -> None:
+        super().startup(spawn_target, target_loader)
         try:
             self.meanwhile()
         except BaseException:

@@ -1,6 +1,5 @@
 """Take uploaded files in, work out what each is, and preview them before the import."""
 
-import re
 import shutil
 import tempfile
 import uuid
@@ -22,7 +21,8 @@ from annotate.models import Corpus, Occurrence
 from annotate.storage import local_path
 from nomint.corpus.detection import Format, member_format
 from nomint.corpus.files import NOT_DATA, Member, members
-from nomint.corpus.formats import ENGLISH_ONLY, detect_format, read_corpus
+from nomint.corpus.formats import detect_format, read_corpus
+from nomint.corpus.language import likely_language
 from nomint.corpus.parser import advice_if_missing
 from nomint.corpus.text import opening
 from nomint.errors import InputError
@@ -35,7 +35,6 @@ PREVIEW_ROWS = 8
 PREVIEW_SENTENCES = 500
 PREVIEW_LIFE = timedelta(days=1)
 FIELD_OF_KIND = {"noun_lexicon": "nouns", "verb_lexicon": "verbs"}
-COMMON_WORDS = {"en": r"\b(?:the|of|and|with)\b", "es": r"\b(?:el|los|las|que)\b"}
 
 
 @dataclass
@@ -97,7 +96,8 @@ def preview(corpus: Corpus) -> Preview:
     if corpus.is_table:
         candidates = read_candidates(path, task, corpus.resources())
     elif detect_format(path).kind == "raw":
-        return Preview([], _opening(path)[:800], advice_if_missing(task.language))
+        text = next(opening(member) for member in members(path))
+        return Preview([], text[:800], advice_if_missing(task.language))
     else:
         sentences = islice(read_corpus(path, task.language), PREVIEW_SENTENCES)
         candidates = task.find_candidates(sentences, corpus.resources())
@@ -159,12 +159,7 @@ def _likely_task(path: Path, found: Format) -> Task:
     if found.kind == "items":
         has_modifier = next(_has_modifiers(member) for member in members(path))
         return next(task for task in TASKS.values() if task.needs_modifier == has_modifier)
-    if found.name == "ancora" or found.name in ENGLISH_ONLY:
-        language = "es" if found.name == "ancora" else "en"
-    else:
-        text = _opening(path)
-        language = max(COMMON_WORDS, key=lambda code: len(re.findall(COMMON_WORDS[code], text)))
-    return LANGUAGES[language]
+    return LANGUAGES[likely_language(path)]
 
 
 def _has_modifiers(member: Member) -> bool:
@@ -172,7 +167,3 @@ def _has_modifiers(member: Member) -> bool:
     rows = islice(items_table(member), PREVIEW_ROWS)
     names = ("modifier", "compound", *SYNONYMS["modifier"])
     return any(row.get(name, "").strip() for _, row in rows for name in names)
-
-
-def _opening(path: Path) -> str:
-    return next(opening(member) for member in members(path))

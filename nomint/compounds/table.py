@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from nomint.arrays import Floats, Ints
 from nomint.compounds.counts import read_counts
 from nomint.compounds.lexicon import ENGLISH
 from nomint.compounds.tuples import ARGUMENTS, RELATIONS, Tuple
@@ -16,9 +17,6 @@ from nomint.errors import InputError
 from nomint.stored_model import load_state, save_state
 
 BUNDLED_COUNTS = ENGLISH / "counts.npz"
-
-Floats = NDArray[np.float64]
-Ids = NDArray[np.intp]
 
 
 class CountTable:
@@ -54,10 +52,10 @@ class CountTable:
             matrices[relation] = csr_array((values[chosen], (rows[chosen], columns[chosen])), shape)
         return cls(verbs, nouns, matrices)
 
-    def verb_ids(self, verbs: Sequence[str]) -> Ids:
+    def verb_ids(self, verbs: Sequence[str]) -> Ints:
         return np.array([self.verb_index.get(verb, len(self.verbs)) for verb in verbs], np.intp)
 
-    def noun_ids(self, nouns: Sequence[str]) -> Ids:
+    def noun_ids(self, nouns: Sequence[str]) -> Ints:
         return np.array([self.noun_index.get(noun, len(self.nouns)) for noun in nouns], np.intp)
 
     def count(self, verb: str, relation: str, noun: str) -> int:
