@@ -51,6 +51,8 @@ function show(item, answer = {}) {
     $("verb").value = answer.verb || item.verb;
     $("notes").hidden = !answer.comment && $("verb").value === item.verb;
     showDetails(null);
+    // On a phone it can lie beneath the choices.
+    requestAnimationFrame(() => $("marked").scrollIntoView({ block: "nearest" }));
   }
   showStatus();
 }
@@ -99,7 +101,8 @@ function answer(choice) {
     past.push({ item, given });
     show(upcoming.shift());
   }
-  send();
+  // The next item is drawn first. The answer is already safe in the outbox.
+  setTimeout(send);
 }
 
 function undo() {
