@@ -1,5 +1,6 @@
 """A tool's labelling page in Chromium: what it weighs, and how soon a key brings the next item."""
 
+import random
 import shutil
 import statistics
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from playwright.sync_api import Page, Request, sync_playwright
 from benchmarks.peers.items import TAG
 from benchmarks.peers.tool import Person, Tool, wait_until
 
-LABELS_GIVEN = 12
+LABELS_GIVEN = 21
 OFFLINE = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-background-networking",
@@ -18,16 +19,22 @@ OFFLINE = [
 ]
 # Times are taken inside the page, so that they hold none of the driver's own delay, and from the
 # epoch, because Potato loads a new page for each item. An item counts once its frame is drawn.
+# The watcher looks only after a change: an idle page is drawn at once, but a watcher that asked for
+# every frame would make it wait for the next of sixty a second.
 WATCHER = f"""
 addEventListener("keydown", (key) => noteKey(performance.timeOrigin + key.timeStamp), true);
-let lastSeen;
-requestAnimationFrame(function look() {{
+let lastSeen, request;
+function look() {{
+  request = null;
   const tag = document.body?.innerText.match(/{TAG.pattern}/)?.[0];
-  if (tag && tag !== lastSeen) {{
-    lastSeen = tag;
-    setTimeout(() => noteItem(tag, performance.timeOrigin + performance.now()));
-  }}
-  requestAnimationFrame(look);
+  if (!tag || tag === lastSeen) return;
+  lastSeen = tag;
+  const afterTheFrame = new MessageChannel();
+  afterTheFrame.port1.onmessage = () => noteItem(tag, performance.timeOrigin + performance.now());
+  afterTheFrame.port2.postMessage(null);
+}}
+new MutationObserver(() => (request ??= requestAnimationFrame(look))).observe(document, {{
+  subtree: true, childList: true, characterData: true, attributes: true,
 }});
 // What Label Studio's "Label All Tasks" button sets.
 localStorage.setItem("dm:labelstream:mode", "all");
@@ -74,11 +81,12 @@ def in_browser(tool: Tool) -> dict[str, float]:
         wait_for_item(1)
         assets = [each for each in finished if each.resource_type in ("script", "stylesheet")]
         weight = sum(asset.sizes()["responseBodySize"] for asset in assets)
-        delays = []
+        delays, pauses = [], random.Random(1)
         for _ in range(LABELS_GIVEN):
             following = len(shown) + 1
             for key in tool.keys:
-                page.wait_for_timeout(300)
+                # People do not press keys in step with the screen's frames.
+                page.wait_for_timeout(300 + pauses.uniform(0, 1000 / 60))
                 page.keyboard.press(key)
             wait_for_item(following)
             delays.append(max(shown.values()) - pressed[-1])
