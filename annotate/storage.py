@@ -42,6 +42,24 @@ class DurableStorage(FileSystemStorage):
         return name
 
 
+class _ScratchFile(File):
+    def temporary_file_path(self) -> str:
+        """Django renames a file that has this method, where it would copy any other."""
+        return str(self.name)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
+        yield Path(folder)
+
+
+def move_to_storage(path: Path, name: str) -> str:
+    """Returns the stored name. The file, from a `scratch_folder`, may be gone afterwards."""
+    with path.open("rb") as file:
+        return default_storage.save(name, _ScratchFile(file))
+
+
 def local_path(name: str) -> Path:
     """A stored file as a local one with the same base name, to be read and not changed.
 

@@ -1,7 +1,5 @@
 """Take uploaded files in, work out what each is, and preview them before the import."""
 
-import shutil
-import tempfile
 import uuid
 import zipfile
 from collections.abc import Sequence
@@ -13,12 +11,12 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.files import File
-from django.core.files.storage import default_storage
+from django.core.files.storage import FileSystemStorage
 from django.utils import timezone
 
 from annotate.corpora.importing import discard, occurrence_row, worth_judging
 from annotate.models import Corpus, Occurrence
-from annotate.storage import local_path
+from annotate.storage import local_path, move_to_storage, scratch_folder
 from nomint.corpus.detection import Format, member_format
 from nomint.corpus.files import NOT_DATA, Member, members
 from nomint.corpus.formats import detect_format, read_corpus
@@ -51,10 +49,10 @@ def stage(
 ) -> Corpus:
     """A corpus that waits to be confirmed. Lexicons among the uploads are told from the text."""
     _forget_abandoned()
-    with tempfile.TemporaryDirectory() as scratch:
-        paths = _sorted_files(uploads, Path(scratch))
+    with scratch_folder() as scratch:
+        paths = _sorted_files(uploads, scratch)
         if nouns:
-            paths["nouns"] = _copy(nouns, Path(scratch) / "nouns")
+            paths["nouns"] = _put_in(nouns, scratch / "nouns")
         found = detect_format(paths["file"])
         corpus = Corpus(
             owner=owner,
@@ -63,14 +61,13 @@ def stage(
             format=found.title,
             is_table=found.kind == "items",
         )
+        packed = _packed_lexicons(paths["file"]) if found.name == "ancora" else set()
         folder = f"corpora/{uuid.uuid4().hex}"
         try:
             for field, path in paths.items():
-                with path.open("rb") as file:
-                    name = default_storage.save(f"{folder}/{field}/{path.name}", File(file))
-                setattr(corpus, field, name)
-            if found.name == "ancora":
-                _use_packed_lexicons(corpus, paths["file"])
+                setattr(corpus, field, move_to_storage(path, f"{folder}/{field}/{path.name}"))
+            for field in packed - paths.keys():
+                setattr(corpus, field, corpus.file)
             corpus.save()
         except BaseException:
             corpus.delete_files()
@@ -115,7 +112,7 @@ def _sorted_files(uploads: Sequence["File[Any]"], scratch: Path) -> dict[str, Pa
     """One local file for the text and one for each lexicon, by the field that will name it."""
     groups: dict[str, list[Path]] = {}
     for number, upload in enumerate(sorted(uploads, key=lambda upload: upload.name or "")):
-        path = _copy(upload, scratch / str(number))
+        path = _put_in(upload, scratch / str(number))
         if len(uploads) == 1 or not NOT_DATA.search(path.name):
             groups.setdefault(FIELD_OF_KIND.get(detect_format(path).kind, "file"), []).append(path)
     if "file" not in groups:
@@ -123,13 +120,9 @@ def _sorted_files(uploads: Sequence["File[Any]"], scratch: Path) -> dict[str, Pa
     return {field: _packed(paths, scratch / field) for field, paths in groups.items()}
 
 
-def _copy(upload: "File[Any]", folder: Path) -> Path:
-    folder.mkdir(exist_ok=True)
+def _put_in(upload: "File[Any]", folder: Path) -> Path:
     # The end of the name holds the extension, and file systems count bytes.
-    path = folder / Path(upload.name or "upload").name[-60:]
-    with path.open("wb") as copy:
-        shutil.copyfileobj(upload, copy)
-    return path
+    return folder / FileSystemStorage(folder).save(Path(upload.name or "upload").name[-60:], upload)
 
 
 def _packed(paths: list[Path], folder: Path) -> Path:
@@ -148,10 +141,10 @@ def _packed(paths: list[Path], folder: Path) -> Path:
     return archive
 
 
-def _use_packed_lexicons(corpus: Corpus, path: Path) -> None:
-    for found in filter(None, map(member_format, members(path))):
-        if (field := FIELD_OF_KIND.get(found.kind)) and not getattr(corpus, field):
-            setattr(corpus, field, corpus.file)
+def _packed_lexicons(path: Path) -> set[str]:
+    """The fields of the lexicons that lie in one archive with the text."""
+    kinds = {found.kind for found in map(member_format, members(path)) if found}
+    return {field for kind, field in FIELD_OF_KIND.items() if kind in kinds}
 
 
 def _likely_task(path: Path, found: Format) -> Task:

@@ -1,12 +1,8 @@
 """Make a release, as a job. It gets its number, and shows, only once it is whole."""
 
 import hashlib
-import tempfile
 import uuid
-from pathlib import Path
 
-from django.conf import settings
-from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db.models import Max
 from django.utils import timezone
@@ -16,6 +12,7 @@ from annotate.jobs.running import Attempt
 from annotate.models import Job, Member, Release, Study
 from annotate.releases import archive, packing
 from annotate.releases.snapshot import snapshot
+from annotate.storage import move_to_storage, scratch_folder
 from annotate.studies.tally import locked
 from nomint.errors import InputError
 
@@ -45,8 +42,7 @@ def make_release(attempt: Attempt, member_id: int, note: str) -> str:
     if made := Release.objects.filter(job=attempt.job).first():
         return made.get_absolute_url()
     attempt.progress(0, "Reading the labels")
-    with tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
-        folder = Path(scratch)
+    with scratch_folder() as folder:
         with archive.new_zip(folder / "release.zip") as packed:
             with snapshot():
                 study = _settled_study(member_id)
@@ -57,8 +53,7 @@ def make_release(attempt: Attempt, member_id: int, note: str) -> str:
             packing.write_sentences(attempt, folder, packed, counts.sides.total())
         with (folder / "gold.jsonl").open("rb") as gold:
             checksum = hashlib.file_digest(gold, "sha256").hexdigest()
-        with (folder / "release.zip").open("rb") as file:
-            name = default_storage.save(f"releases/{uuid.uuid4().hex}.zip", File(file))
+        name = move_to_storage(folder / "release.zip", f"releases/{uuid.uuid4().hex}.zip")
 
     release = Release(
         study=study,

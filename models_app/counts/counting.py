@@ -5,22 +5,19 @@ that is killed or cancelled goes on from the last finished shard.
 """
 
 import heapq
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db.models import Sum
 from django.utils import timezone
 
 from annotate.jobs.running import Attempt
 from annotate.models import CorpusSentence
-from annotate.storage import local_path
+from annotate.storage import local_path, scratch_folder
 from models_app.counts.pace import pace_of
 from models_app.folders import checksum
 from models_app.models import CountTable, Shard
@@ -103,7 +100,7 @@ def _cut_upload(attempt: Attempt, table: CountTable) -> list[Shard]:
     report = partial(attempt.progress, message="Cutting the corpus into parts")
     folder = table.home / "shards" / attempt.job.token
     pieces = []
-    with _scratch() as scratch:
+    with scratch_folder() as scratch:
         for path in shards.split_corpus(local_path(table.upload), scratch, SHARD_BYTES, report):
             pieces.append(Shard(table=table, file=folder.copy_in(path), size=path.stat().st_size))
             path.unlink()
@@ -164,12 +161,6 @@ def _by_relation(counted: Counter[Tuple]) -> list[Any]:
 
 def _store(counted: Counter[Tuple], table: CountTable, folder: str) -> tuple[str, str]:
     """The stored file's name and checksum."""
-    with _scratch() as scratch:
+    with scratch_folder() as scratch:
         counts.write_counts(counted, path := scratch / "counts.tsv.gz")
         return (table.home / folder).copy_in(path), checksum(path)
-
-
-@contextmanager
-def _scratch() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
-        yield Path(folder)

@@ -1,8 +1,8 @@
-import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotate.storage import scratch_folder
 from nomint.errors import InputError
 from nomint_site.management.site import SiteCommand
 
@@ -19,7 +19,6 @@ class Command(SiteCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from django.conf import settings
         from django.contrib.auth.models import User
 
         from nomint_site import preparing
@@ -31,8 +30,8 @@ class Command(SiteCommand):
         )
         if has_data and not options["replace"]:
             raise InputError("This site already holds data. Add --replace to replace all of it.")
-        with tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
-            snapshot = archive.unpack_database(options["path"], Path(scratch))
+        with scratch_folder() as scratch:
+            snapshot = archive.unpack_database(options["path"], scratch)
             preparing.migrate(self.tell)
             if has_data:
                 previous = archive.dated_path("before-restore")
