@@ -10,7 +10,7 @@ from typing import Any
 
 from benchmarks.peers.installing import installed
 from benchmarks.peers.items import LABELS, made_up, write_lines
-from benchmarks.peers.tool import PASSWORD, Person, Tool, wait_until
+from benchmarks.peers.tool import PASSWORD, Person, Tool, form_with, wait_until
 
 # It does not start with the latest versions of these three.
 REQUIREMENTS = ["doccano==1.8.4", "marshmallow<4", "setuptools<81", "numpy<2"]
@@ -56,11 +56,10 @@ class Doccano(Tool):
         self._create_project()
         labels = LABELS[:1] if labelled else []
         rows = ({"text": item.passage("[[", "]]"), "label": labels} for item in made_up(count))
-        path = write_lines(self.home / "items.jsonl", rows)
+        form = form_with("filepond", write_lines(self.home / "items.jsonl", rows))
 
         def upload() -> None:
-            with path.open("rb") as file:
-                upload_id = self.admin.post("/v1/fp/process/", files={"filepond": file}).text
+            upload_id = self.admin.post("/v1/fp/process/", **form).text
             kind = {"task": "DocumentClassification", "format": "JSONL", "encoding": "utf_8"}
             columns = {"column_data": "text", "column_label": "label"}
             self._run_task("upload", {"uploadIds": [upload_id], **kind, **columns})

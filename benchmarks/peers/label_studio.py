@@ -8,7 +8,7 @@ from typing import Any
 
 from benchmarks.peers.installing import installed
 from benchmarks.peers.items import LABELS, made_up
-from benchmarks.peers.tool import PASSWORD, Person, Tool
+from benchmarks.peers.tool import PASSWORD, Person, Tool, form_with
 
 INTERFACE = f"""<View>
   <HyperText name="passage" value="$passage" inline="true"/>
@@ -61,11 +61,11 @@ class LabelStudio(Tool):
         passages = (item.passage("<mark>", "</mark>") for item in made_up(count))
         path = self.home / "items.json"
         path.write_text(json.dumps([{"data": {"passage": text}, **labels} for text in passages]))
+        form = form_with(path.name, path)
 
         def upload() -> None:
-            with path.open("rb") as file:
-                url = f"{self.api}/import?commit_to_project=false"
-                ids = self.admin.post(url, files={path.name: file}).json()["file_upload_ids"]
+            url = f"{self.api}/import?commit_to_project=false"
+            ids = self.admin.post(url, **form).json()["file_upload_ids"]
             chosen = {"file_upload_ids": ids, "files_as_tasks_list": False}
             self.admin.post(f"{self.api}/reimport", json=chosen)
 

@@ -11,7 +11,7 @@ from typing import Any
 import requests
 
 from benchmarks.peers.items import LABELS, Item, made_up, write_lines
-from benchmarks.peers.tool import PASSWORD, Person, Tool, wait_until
+from benchmarks.peers.tool import PASSWORD, Person, Tool, form_with, wait_until
 
 
 def row_of(item: Item, label: str = "") -> dict[str, Any]:
@@ -62,11 +62,10 @@ class Nomint(Tool):
 
     def prepare_import(self, count: int, labelled: bool = False) -> Callable[[], None]:
         rows = (row_of(item, LABELS[0] if labelled else "") for item in made_up(count))
-        path = write_lines(self.home / "items.jsonl", rows)
+        form = form_with("files", write_lines(self.home / "items.jsonl", rows))
 
         def upload_and_draw() -> None:
-            with path.open("rb") as file:
-                preview = self.admin.post("/corpora/new/", files={"files": file}).url
+            preview = self.admin.post("/corpora/new/", **form).url
             details = {"name": "Benchmark", "task_name": "compounds", "action": "import"}
             corpus = self._result_of(self.admin.post(preview, details))
             study = {"name": "Benchmark", "corpus": corpus, "judges_per_item": 3, "seed": 1}
@@ -121,11 +120,14 @@ class Nomint(Tool):
     def _result_of(self, job: requests.Response) -> int:
         """Watch a job's page until it moves on, and give the id in the address it moves to."""
 
+        page = job
+
         def has_moved_on() -> bool:
+            nonlocal page
             page = self.admin.get(job.url)
             if "/retry/" in page.text:
                 raise RuntimeError(f"A job failed:\n{self.log.read_text()[-2000:]}")
             return "/jobs/" not in page.url
 
         wait_until(has_moved_on, 0.1)
-        return int(self.admin.get(job.url).url.split("/")[-2])
+        return int(page.url.split("/")[-2])

@@ -13,6 +13,7 @@ from typing import Any, Self
 
 import psutil
 import requests
+from urllib3 import encode_multipart_formdata
 
 PASSWORD = "only-for-a-benchmark-73"
 POLL_SECONDS = 0.02
@@ -35,6 +36,12 @@ class Person(requests.Session):
         response = super().request(method, address, *args, **options)
         response.raise_for_status()
         return response
+
+
+def form_with(field: str, path: Path) -> dict[str, Any]:
+    """Options for `post`. A browser streams a file, so packing it in memory is not to be timed."""
+    body, kind = encode_multipart_formdata({field: (path.name, path.read_bytes())})
+    return {"data": body, "headers": {"Content-Type": kind}}
 
 
 def wait_until(is_so: Callable[[], object], pause: float = POLL_SECONDS) -> None:
