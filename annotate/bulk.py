@@ -31,8 +31,8 @@ def id_list(ids: Iterable[int]) -> RawSQL:
     return RawSQL(",".join(f"{pk:d}" for pk in ids) or "NULL", ())
 
 
-def insert_rows(model: type[models.Model], rows: Sequence[dict[str, Any]]) -> None:
-    """As `bulk_create`, at a tenth of its cost. Every row names the same columns, in one order."""
+def insert_rows(model: type[models.Model], rows: Sequence[dict[str, Any]], **shared: Any) -> None:
+    """As `bulk_create`, but quicker. Rows have their keys in one order, and all get `shared`."""
     defaults = {
         field.attname: field.get_db_prep_save(field.get_default(), connection)
         for field in model._meta.concrete_fields
@@ -42,7 +42,9 @@ def insert_rows(model: type[models.Model], rows: Sequence[dict[str, Any]]) -> No
         columns = dict(zip(batch[0], zip(*map(dict.values, batch), strict=True), strict=True))
         # Most columns hold one value, which is sent once and not for each row.
         varying = {name: v for name, v in columns.items() if v.count(v[0]) < len(batch)}
-        same = defaults | {name: v[0] for name, v in columns.items() if name not in varying}
+        same = (
+            defaults | shared | {name: v[0] for name, v in columns.items() if name not in varying}
+        )
         # A row of VALUES cannot be empty, so each begins with a zero.
         listed = ", ".join([f"(0{', %s' * len(varying)})"] * len(batch))
         selected = [f"column{at + 2}" for at in range(len(varying))] + ["%s"] * len(same)

@@ -17,5 +17,5 @@ def read_candidates(
         yield from task.find_candidates(read_corpus(path, task.language, on_progress), resources)
         return
     for candidate in read_items(path, task, on_progress):
-        candidate.example = task.complete(candidate.example, resources)
+        task.complete(candidate.example, resources)
         yield candidate

@@ -165,7 +165,7 @@ class Task(ABC):
 
     @abstractmethod
     def complete(self, example: Example, resources: Resources) -> Example:
-        """Fill in what a table's row may lack: the verb, and the span in its sentence."""
+        """Fill in what a table's row may lack, in place: the verb, and the span of the words."""
 
     @abstractmethod
     def group(self, example: Example) -> str:

@@ -21,7 +21,7 @@ from nomint_site.celery import app
 
 logger = logging.getLogger(__name__)
 
-POLL_SECONDS = 0.1
+POLL_SECONDS = 0.05
 BEATS_PER_LEASE = 5
 
 

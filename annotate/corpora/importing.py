@@ -69,7 +69,6 @@ def _store_sentences(attempt: Attempt, corpus: Corpus) -> None:
         for sentence in batch:
             rows.append(
                 {
-                    "corpus_id": corpus.pk,
                     "position": corpus.sentence_count,
                     "document": sentence.document,
                     "key": sentence.id,
@@ -82,7 +81,7 @@ def _store_sentences(attempt: Attempt, corpus: Corpus) -> None:
             corpus.document_count += sentence.document != document
             document = sentence.document
         with attempt.commit():
-            insert_rows(CorpusSentence, rows)
+            insert_rows(CorpusSentence, rows, corpus_id=corpus.pk)
 
 
 def _sentences(attempt: Attempt, corpus: Corpus) -> Iterator[Sentence]:
@@ -93,17 +92,17 @@ def _sentences(attempt: Attempt, corpus: Corpus) -> Iterator[Sentence]:
 
 
 def _store_candidates(attempt: Attempt, corpus: Corpus, candidates: Iterator[Candidate]) -> None:
-    task, corpus_id = corpus.task, corpus.pk
+    task = corpus.task
     labels: Counter[str] = Counter()
     for batch in batches(worth_judging(corpus, candidates)):
         rows = []
         for candidate in batch:
             corpus.occurrence_count += 1
             candidate.example.id = candidate.example.id or str(corpus.occurrence_count)
-            rows.append(occurrence_row(candidate, task, corpus_id))
+            rows.append(occurrence_row(candidate, task))
         labels.update(candidate.label for candidate in batch if candidate.label)
         with attempt.commit():
-            insert_rows(Occurrence, rows)
+            insert_rows(Occurrence, rows, corpus_id=corpus.pk)
     corpus.label_counts = {name: labels[name] for name in task.label_names if labels[name]}
 
 
@@ -114,12 +113,9 @@ def worth_judging(corpus: Corpus, candidates: Iterator[Candidate]) -> Iterator[C
             yield candidate
 
 
-def occurrence_row(
-    candidate: Candidate, task: Task, corpus_id: int | None = None
-) -> dict[str, Any]:
+def occurrence_row(candidate: Candidate, task: Task) -> dict[str, Any]:
     example = candidate.example
     return {
-        "corpus_id": corpus_id,
         "sentence_id": getattr(example.sentence, "row_id", None),
         "key": example.id,
         "document": example.document,

@@ -3,6 +3,7 @@
 import random
 from array import array
 from collections.abc import Sequence
+from functools import cache, partial
 from typing import Any
 
 from django.db import transaction
@@ -19,6 +20,8 @@ from nomint.errors import InputError
 from nomint.evaluation.splits import side_of
 
 MOST_SHARED = 2000
+# In random order a batch changes pages all over the indexes, and each commit writes them all.
+DRAW_BATCH = 5000
 
 
 def not_yet_in(study: Study, occurrences: QuerySet[Occurrence]) -> QuerySet[Occurrence]:
@@ -57,7 +60,7 @@ def run_draw(attempt: Attempt, draw_id: int) -> str:
     shared = frozenset(sample[: draw.shared])
     sides = inherited_sides(draw.study)
     done = 0
-    for batch in batches(sample):
+    for batch in batches(sample, DRAW_BATCH):
         # For a savepoint SQLite would copy every page that the batch changes.
         with attempt.commit(), locked(draw.study_id, savepoint=False) as tally:
             add_items(tally, batch, draw=draw, shared=shared, sides=sides)
@@ -82,34 +85,36 @@ def add_items(
     """
     study = tally.study
     sides = inherited_sides(study) if sides is None else sides
-    study_id, draw_id, round_id = study.pk, draw and draw.pk, study.current_round().pk
     first = study.item_count + study.practice_count + study.check_count
     first += tally.changes["item_count"]
     wanted = not_yet_in(study, Occurrence.objects.filter(pk__in=id_list(occurrence_ids)))
-    found = {pk: rest for pk, *rest in wanted.values_list("pk", "group", "side", "label", "detail")}
+    found = {row[0]: row for row in wanted.values_list("pk", "group", "side", "label", "detail")}
+    hashed_side = cache(partial(side_of, seed=study.seed))
     rows: list[dict[str, Any]] = []
-    for pk in filter(found.__contains__, occurrence_ids):
-        group, side, label, detail = found[pk]
-        side = side or sides.get(group) or side_of(group, study.seed)
+    for pk, group, side, label, detail in filter(None, map(found.get, occurrence_ids)):
+        side = side or sides.get(group) or hashed_side(group)
         if is_random or side == "train":
             rows.append(
                 {
-                    "study_id": study_id,
                     "occurrence_id": pk,
-                    "draw_id": draw_id,
-                    "round_id": round_id,
                     "position": first + len(rows),
                     "side": side,
-                    "is_random": is_random,
                     "is_shared": pk in shared,
-                    "slots": study.judges_per_item,
-                    "free_slots": study.judges_per_item,
                     "gold": label,
                     "gold_detail": detail,
                     "gold_basis": GoldBasis.IMPORTED.value if label else "",
                 }
             )
-    insert_rows(Item, rows)
+    insert_rows(
+        Item,
+        rows,
+        study_id=study.pk,
+        draw_id=draw and draw.pk,
+        round_id=study.current_round().pk,
+        is_random=is_random,
+        slots=study.judges_per_item,
+        free_slots=study.judges_per_item,
+    )
     tally.add_unjudged(len(rows), with_gold=sum(row["gold"] != "" for row in rows))
     if newly_shared := [row["occurrence_id"] for row in rows if row["is_shared"]]:
         refit_all(tally, with_all_needed(study.items.filter(occurrence__in=newly_shared)))

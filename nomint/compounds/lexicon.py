@@ -14,6 +14,7 @@ ENGLISH = BUNDLED / "english"
 NOUNS_FILE = "nouns.tsv.gz"
 # These still coin new nouns, so a word that WordNet lacks is taken apart by them.
 PRODUCTIVE_SUFFIXES = ("ification", "ization", "isation", "ation", "tion", "ment", "ing", "er")
+REMEMBERED_WORDS = 20_000
 
 
 class Lexicon:
@@ -24,8 +25,11 @@ class Lexicon:
         self.singulars = {plural: noun for noun, plural in plurals.items()}
         self.deverbal_nouns = frozenset(noun for noun, verb in verbs.items() if verb)
         self.known_verbs = frozenset(filter(None, verbs.values()))
+        # A corpus asks about the same words again and again.
+        self.lemma = lru_cache(REMEMBERED_WORDS)(self._lemma)
+        self.verb_of = lru_cache(REMEMBERED_WORDS)(self._verb_of)
 
-    def lemma(self, word: str) -> str:
+    def _lemma(self, word: str) -> str:
         """The singular in lower case. A word that is not known stays as it is."""
         word = word.strip().lower()
         if word in self.verbs:
@@ -35,7 +39,7 @@ class Lexicon:
         known = (noun for noun in possible_singulars(word) if self._verb_or_none(noun) is not None)
         return next(known, word)
 
-    def verb_of(self, noun: str) -> str:
+    def _verb_of(self, noun: str) -> str:
         """The verb behind a noun in any number or spelling, or empty if it has none."""
         lemma = self.lemma(noun)
         forms = (lemma, *possible_singulars(lemma)) if lemma.endswith("ings") else (lemma,)

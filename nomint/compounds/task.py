@@ -1,7 +1,6 @@
 """The English task: is a compound's modifier the subject or the object of its head's verb?"""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from nomint.compounds import wording
@@ -64,11 +63,10 @@ class CompoundsTask(Task):
 
     def complete(self, example: Example, resources: Resources) -> Example:
         lexicon = load_lexicon(resources.nouns)
-        start, end = example.start, example.end
-        if example.sentence and start == end:
-            start, end = find_span(example, example.sentence.text, lexicon)
-        verb = example.verb or lexicon.verb_of(example.head)
-        return replace(example, verb=verb, start=start, end=end)
+        if example.sentence and example.start == example.end:
+            example.start, example.end = find_span(example, example.sentence.text, lexicon)
+        example.verb = example.verb or lexicon.verb_of(example.head)
+        return example
 
     def group(self, example: Example) -> str:
         lexicon = load_lexicon()

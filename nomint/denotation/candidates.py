@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -28,7 +27,7 @@ def complete(example: Example, lexicon: Path | None) -> Example:
     head = example.head.lower()
     if head not in nouns:
         head = _lemmas_by_form().get(head, head)
-    example = replace(example, head=head, verb=example.verb or _verb_of(head, nouns))
+    example.head, example.verb = head, example.verb or _verb_of(head, nouns)
     if example.sentence and example.start == example.end:
         forms = rf"\b({re.escape(head)}|{re.escape(plural_of(head))})\b"
         if found := re.search(forms, example.sentence.text, re.IGNORECASE):

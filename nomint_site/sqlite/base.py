@@ -38,7 +38,15 @@ class Turn:
         self._writing.close()
 
 
-class StreamingCursor(base.SQLiteCursorWrapper):
+class Cursor(base.SQLiteCursorWrapper):
+    def convert_query(self, query: str, *, param_names: Any = None) -> str:
+        if param_names is not None or "%%" in query:
+            return super().convert_query(query, param_names=param_names)
+        # On a bulk insert, Django's regular expression takes nearly as long as the insert.
+        return query.replace("%s", "?")
+
+
+class StreamingCursor(Cursor):
     """A cursor with a connection of its own."""
 
     def close(self) -> None:
@@ -60,7 +68,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def create_cursor(self, name: str | None = None) -> Any:
         if not name or self.connection.in_transaction:
-            return super().create_cursor()
+            return self.connection.cursor(factory=Cursor)
         # A connection that is in the middle of reading cannot write once anyone else has. That
         # would fail a job which reports progress from within `.iterator()` while judges work.
         apart = super().get_new_connection(self.get_connection_params())
