@@ -108,6 +108,14 @@ def test_it_abstains_exactly_below_the_precision():
     assert all((answer["label"] is None) == (answer["confidence"] < 0.8) for answer in answers)
 
 
+def test_a_doubtful_answer_in_words_gives_every_label_its_share():
+    doubtful = [answer for answer in results(SAMPLE) if answer["confidence"] < 0.6]
+    calls = [line for line in printed("interpret", SAMPLE).splitlines() if "close call" in line]
+    assert len(calls) == len(doubtful) > 0
+    for line, answer in zip(calls, doubtful, strict=True):
+        assert all(f"{label} {p:.0%}" in line for label, p in answer["probabilities"].items())
+
+
 def test_nothing_found_is_an_empty_list_and_a_mistyped_file_is_an_error():
     assert results("") == []
     with pytest.raises(CommandError, match="no such file"):

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from argparse import ArgumentParser
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from nomint.interpret import Interpretation, interpret
 from nomint.tasks import LANGUAGES
 from nomint_site.management.base import LANGUAGE_HELP, NomintCommand
 
+CLOSE_CALL = 0.6
 FILE_NAME = re.compile(r"\S*(/\S*|\.(txt|tsv|csv|xlsx|jsonl?|conllu|xml|vrt|gz|bz2|xz|zip|tar))")
 
 
@@ -122,5 +124,9 @@ def in_words(result: Interpretation) -> str:
         verdict = f"{result.label} ({sure}), {result.paraphrase}"
     else:
         verdict = f"abstains (its best guess is {result.guess}, at {sure})"
-    reasons = (f"    {name}: {value}" for name, value in result.evidence)
+    reasons = [f"    {name}: {value}" for name, value in result.evidence]
+    if reasons and result.confidence < CLOSE_CALL:
+        ranked = Counter(result.probabilities).most_common()
+        shares = ", ".join(f"{label} {share:.0%}" for label, share in ranked)
+        reasons.insert(0, f"    A close call: {shares}")
     return "\n".join([f"{result.example.text}: {verdict}", *reasons])
