@@ -13,7 +13,7 @@ from annotate.models import Study
 from annotate.releases import archive, tables
 from annotate.releases.archive import Record, new_member
 from annotate.releases.sentences import labelled_sentences
-from nomint.corpus.conllu import write_conllu
+from nomint.corpus.conllu_writing import write_conllu
 from nomint.tables.writing import write_table
 
 # Comments are written for the adjudicator, and may name people.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from nomint.corpus.conllu import write_conllu
+from nomint.corpus.conllu_writing import write_conllu
 from nomint.corpus.files import OnProgress
 from nomint.corpus.formats import read_corpus
 from nomint.corpus.model import Sentence

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nomint.corpus import limits
-from nomint.corpus.conllu import format_sentence, read_conllu, write_conllu
+from nomint.corpus.conllu import read_conllu
+from nomint.corpus.conllu_writing import format_sentence, write_conllu
 from nomint.corpus.model import Sentence, Token
 from nomint.corpus.spacing import lay_out
 from nomint.errors import InputError

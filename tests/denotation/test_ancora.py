@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from nomint.corpus.conllu import write_conllu
+from nomint.corpus.conllu_writing import write_conllu
 from nomint.corpus.formats import read_corpus
 from nomint.denotation.lexicons import read_nouns, read_verbs
 from nomint.denotation.phrase import describe
