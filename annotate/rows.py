@@ -1,4 +1,4 @@
-"""Reads and writes for the path that every saved label takes.
+"""Reads and writes for the busiest paths, such as the one that every saved label takes.
 
 The ORM takes ten times as long to build a small query as the database takes to answer it.
 """
@@ -43,7 +43,7 @@ def prepared(build: Callable[..., "QuerySet[Any, Row]"]) -> Callable[..., list[R
 
     def run(*ids: int) -> list[Row]:
         # An id from an address can be more than the database takes.
-        if max(ids) > BigIntegerField.MAX_BIGINT:
+        if max(ids, default=0) > BigIntegerField.MAX_BIGINT:
             return []
         compiler, sql, parameters, converters, related = compiled()
         model, found = compiler.query.model, []
