@@ -19,7 +19,9 @@ def check_sides(study: Study, corpus: Corpus) -> None:
     for side in ("test", "train"):
         groups = corpus.occurrences.filter(side=side).values("group")
         across = study.items.exclude(side=side).exclude(occurrence__corpus=corpus)
-        if groups.exists() and (item := across.filter(occurrence__group__in=groups).first()):
+        # Looking for groups reads the whole corpus, which a new study need not wait for.
+        may_clash = across.exists() and groups.exists()
+        if may_clash and (item := across.filter(occurrence__group__in=groups).first()):
             raise InputError(
                 f"“{corpus}” puts “{item.occurrence.group}” on the {side} side, and this study "
                 f"has it on the {item.side} side. Import the table again without its side column."
