@@ -42,18 +42,26 @@ def insert_rows(model: type[models.Model], rows: Sequence[dict[str, Any]], **sha
         columns = dict(zip(batch[0], zip(*map(dict.values, batch), strict=True), strict=True))
         # Most columns hold one value, which is sent once and not for each row.
         varying = {name: v for name, v in columns.items() if v.count(v[0]) < len(batch)}
-        same = (
-            defaults | shared | {name: v[0] for name, v in columns.items() if name not in varying}
-        )
+        same = {name: v[0] for name, v in columns.items() if name not in varying}
+        same = defaults | shared | same
         # A row of VALUES cannot be empty, so each begins with a zero.
         listed = ", ".join([f"(0{', %s' * len(varying)})"] * len(batch))
-        selected = [f"column{at + 2}" for at in range(len(varying))] + ["%s"] * len(same)
+        selected = [_typed(f"column{at}", model, name) for at, name in enumerate(varying, 2)]
+        selected += ["%s"] * len(same)
         with connection.cursor() as cursor:
             cursor.execute(
                 f"{insert_into(model, [*varying, *same])} "
                 f"SELECT {', '.join(selected)} FROM (VALUES {listed}) AS listed",
                 [*same.values(), *chain.from_iterable(zip(*varying.values(), strict=True))],
             )
+
+
+def _typed(column: str, model: type[models.Model], name: str) -> str:
+    """PostgreSQL takes any string in VALUES for text. A cast to varchar would cut it short."""
+    field: Any = model._meta.get_field(name)
+    if connection.vendor == "sqlite" or isinstance(field, models.CharField):
+        return column
+    return f"CAST({column} AS {field.db_type(connection)})"
 
 
 def in_pages(rows: "models.QuerySet[Any]", size: int = BATCH_SIZE) -> Iterator[list[Any]]:

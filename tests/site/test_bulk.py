@@ -1,3 +1,4 @@
+import json
 import random
 
 import pytest
@@ -21,3 +22,13 @@ def test_rows_come_back_as_they_were_given_whichever_columns_vary(db, count, see
     insert_rows(Occurrence, rows)
     stored = Occurrence.objects.order_by("pk").values(*choices, "start", "verb")
     assert list(stored) == [row | {"start": 0, "verb": ""} for row in rows]
+
+
+def test_json_and_times_may_vary_too(db):
+    rows = [
+        {"label_counts": json.dumps({"OBJ": day}), "created": f"2027-01-0{day} 00:00:00+00:00"}
+        for day in (1, 2)
+    ]
+    insert_rows(Corpus, rows)
+    stored = [(each.label_counts, each.created.day) for each in Corpus.objects.order_by("pk")]
+    assert stored == [({"OBJ": 1}, 1), ({"OBJ": 2}, 2)]
