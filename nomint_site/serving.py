@@ -73,10 +73,19 @@ class SiteServer(MPServer):
     def startup(self, spawn_target: Any, target_loader: Any) -> None:
         super().startup(spawn_target, target_loader)
         try:
+            # Granian's handler only leaves word for later, and a database may never answer.
+            _on_stop_signals(signal.default_int_handler)
             self.meanwhile()
+            _on_stop_signals(self.signal_handler_interrupt)
         except BaseException:
             self.shutdown()
             raise
+
+
+def _on_stop_signals(handler: Callable[..., object]) -> None:
+    # Granian would take a closed terminal for an order to reload.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, handler)
 
 
 def serve(
@@ -113,8 +122,6 @@ def serve(
         workers.start()
 
     def prepare_and_open() -> None:
-        # Granian takes a closed terminal for an order to reload.
-        signal.signal(signal.SIGHUP, server.signal_handler_interrupt)
         greeting = prepare()
         connection.close()
         gatekeeper.close()

@@ -1,5 +1,6 @@
 import os
 import signal
+import socket
 
 import pytest
 import requests
@@ -100,3 +101,18 @@ def test_a_site_that_cannot_be_prepared_never_opens(stopped_site):
     assert result.stderr.endswith("made by a newer Nomint. Upgrade Nomint to open it.\n")
     assert "Traceback" not in result.stderr
     assert not is_listening(stopped_site.port)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_start_can_be_stopped_while_it_waits_for_its_database(new_site, stop):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent.settimeout(60)
+        site = new_site()
+        site.environment["DATABASE_URL"] = f"postgresql://a@127.0.0.1:{silent.getsockname()[1]}/a"
+        process = site.launch("serve", f"--port={site.port}")
+        with silent.accept()[0]:
+            children = process.children(recursive=True)
+            process.send_signal(stop)
+            assert process.wait(30) == 130
+    wait_until(lambda: not any(map(is_alive, children)), "the children to end")
+    assert "Traceback" not in site.log
