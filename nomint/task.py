@@ -40,6 +40,10 @@ class Label:
     synonyms: tuple[str, ...] = ()
     """What users' own files may call it, in lower case."""
 
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        return self.name.casefold(), *self.synonyms
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -106,7 +110,7 @@ class Task(ABC):
     def label_named(self, typed: str) -> Label:
         """The label that a user means by `typed`, whatever its case and spacing."""
         for label in self.labels:
-            if typed.strip().casefold() in (label.name.casefold(), *label.synonyms):
+            if typed.strip().casefold() in label.spellings:
                 return label
         raise InputError(f"“{typed}” is not a label. Use one of: {', '.join(self.label_names)}")
 

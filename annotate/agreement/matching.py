@@ -75,15 +75,15 @@ def plan_import(
 
 def _labels(study: Study, table: VoteTable, choices: Choices) -> dict[str, str]:
     """Among the task's own labels a stranger is probably a slip, and would lower K unseen."""
-    known = {name.casefold(): name for name in study.task.label_names}
+    known = {typed: label.name for label in study.task.labels for typed in label.spellings}
     labels = {
         typed: known.get(typed.casefold().removesuffix("."), typed) for typed in table.label_lines
     }
     strangers = [name for name in labels.values() if name not in known.values()]
     if 0 < len(strangers) < len(labels) and not choices.own_labels:
         raise InputError(
-            f"“{strangers[0]}” is not one of {', '.join(known.values())}. Correct it, list it "
-            "under “Placeholders”, or tick “Allow other labels”",
+            f"“{strangers[0]}” is not one of {', '.join(study.task.label_names)}. Correct it, "
+            "list it under “Placeholders”, or tick “Allow other labels”",
             table.name,
             table.label_lines[strangers[0]],
         )

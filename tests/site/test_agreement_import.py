@@ -262,3 +262,10 @@ def test_a_removal_waits_for_an_import(client):
     assert "still being imported or removed" in page.text
     run_queued()
     assert len(study_agreement(study).rounds) == 2
+
+
+def test_spanish_names_are_the_tasks_own_labels(client):
+    study = create_study(user_named("owner"), name="Nombres", task_name="denotation")
+    page = imported(client, study, "item,A,B\n1,event,Evento\n2,resultado,result\n")
+    assert page.context["kappa"].value == 1
+    assert set(Judgment.objects.values_list("label", flat=True)) == {"event", "result"}
