@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from nomint.corpus.model import Sentence
 
+SIDES = ("", "train", "test")
+"""What a candidate's `side` may be."""
+
 
 @dataclass(slots=True)
 class Example:

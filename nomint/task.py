@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from nomint.corpus.model import Sentence
 from nomint.errors import InputError
-from nomint.examples import Candidate, Example
+from nomint.examples import SIDES, Candidate, Example
 from nomint.report import Curves, Table
 
 if TYPE_CHECKING:
@@ -156,7 +156,7 @@ class Task(ABC):
             candidate.detail, candidate.source = note(DETAIL_NOTE), note(SOURCE_NOTE)
             candidate.example.verb = note(VERB_NOTE) or candidate.example.verb
             candidate.side = note(SIDE_NOTE)
-            if candidate.side not in ("", "train", "test"):
+            if candidate.side not in SIDES:
                 raise InputError(f"in sentence “{sentence.id}”, {SIDE_NOTE} is not train or test")
 
     def is_scored(self, example: Example) -> bool:

@@ -24,7 +24,7 @@ from annotate.models import Job, Judgment, Member, Occurrence, PartialImport, Ro
 from annotate.storage import local_path
 from annotate.studies.drawing import add_items
 from annotate.studies.setup import add_round
-from annotate.studies.sides import inherited_sides
+from annotate.studies.sides import SideRule, side_rule
 from annotate.studies.tally import locked
 from nomint.errors import InputError
 from nomint.examples import Candidate, Example
@@ -80,21 +80,22 @@ def _store(attempt: Attempt, round_: Round, plan: Plan) -> None:
     }
     with attempt.commit():
         Member.objects.bulk_create(judges.values(), batch_size=BATCH_SIZE)
-    common = {
-        "round_id": round_.pk,
-        "key": "imported",
-        "standing": Standing.IMPORTED.value,
-        "in_agreement": True,
-    }
     rows = (
-        {"item_id": item_id, "member_id": judges[judge].pk, "label": label, **common}
+        {"item_id": item_id, "member_id": judges[judge].pk, "label": label}
         for item_id, votes in _with_item_ids(attempt, round_.study, plan.entries)
         for judge, label in votes
     )
     done, total = 0, plan.judges.total()
     for batch in batches(rows, BATCH_SIZE):
         with attempt.commit():
-            insert_rows(Judgment, batch)
+            insert_rows(
+                Judgment,
+                batch,
+                round_id=round_.pk,
+                key="imported",
+                standing=Standing.IMPORTED.value,
+                in_agreement=True,
+            )
         done += len(batch)
         attempt.progress(0.5 + done / total / 2, f"{done:,} of {total:,} labels")
 
@@ -103,7 +104,7 @@ def _with_item_ids(
     attempt: Attempt, study: Study, entries: Iterator[Entry]
 ) -> Iterator[tuple[int, list[tuple[str, str]]]]:
     """Each item's id and votes. Those that the study lacks are added on the way."""
-    resources, sides = study.resources(), inherited_sides(study)
+    resources, sides = study.resources(), side_rule(study)
     for batch in batches(entries, ITEM_BATCH):
         new = [
             _occurrence(study, item, resources) for item, _ in batch if isinstance(item, Example)
@@ -120,7 +121,7 @@ def _occurrence(study: Study, example: Example, resources: Resources) -> dict[st
 
 
 def _add_new_items(
-    attempt: Attempt, study: Study, rows: list[dict[str, Any]], sides: dict[str, str]
+    attempt: Attempt, study: Study, rows: list[dict[str, Any]], sides: SideRule
 ) -> list[int]:
     with attempt.commit(), locked(study.pk, savepoint=False) as tally:
         last = Occurrence.objects.aggregate(last=Max("pk", default=0))["last"]
@@ -128,7 +129,7 @@ def _add_new_items(
         # Another import's occurrences are items by the time that this one can see them.
         made = Occurrence.objects.filter(pk__gt=last, corpus=None, items=None).order_by("pk")
         ids = list(made.values_list("pk", flat=True))
-        add_items(tally, ids, sides=sides)
+        add_items(tally, ids, sides)
         added = study.items.filter(occurrence__in=id_list(ids))
         # An id alone is nothing that a judge could label.
         bare = added.filter(occurrence__head=F("occurrence__key")).update(slots=0, free_slots=0)

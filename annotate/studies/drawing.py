@@ -3,7 +3,6 @@
 import random
 from array import array
 from collections.abc import Sequence
-from functools import cache, partial
 from typing import Any
 
 from django.db import transaction
@@ -14,10 +13,9 @@ from annotate.jobs.queue import enqueue
 from annotate.jobs.running import Attempt
 from annotate.judging.slots import refit_all, with_all_needed
 from annotate.models import Corpus, Draw, GoldBasis, Item, Job, Member, Occurrence, Study
-from annotate.studies.sides import check_sides, inherited_sides
+from annotate.studies.sides import SideRule, check_sides, side_rule
 from annotate.studies.tally import Tally, locked
 from nomint.errors import InputError
-from nomint.evaluation.splits import side_of
 
 MOST_SHARED = 2000
 # In random order a batch changes pages all over the indexes, and each commit writes them all.
@@ -58,12 +56,12 @@ def run_draw(attempt: Attempt, draw_id: int) -> str:
     random.Random(draw.seed).shuffle(ids)
     sample = ids[::-1][: draw.size]
     shared = frozenset(sample[: draw.shared])
-    sides = inherited_sides(draw.study)
+    sides = side_rule(draw.study)
     done = 0
     for batch in batches(sample, DRAW_BATCH):
         # For a savepoint SQLite would copy every page that the batch changes.
         with attempt.commit(), locked(draw.study_id, savepoint=False) as tally:
-            add_items(tally, batch, draw=draw, shared=shared, sides=sides)
+            add_items(tally, batch, sides, draw=draw, shared=shared)
         done += len(batch)
         attempt.progress(done / len(sample), f"{done:,} of {len(sample):,} items")
     return draw.study.get_absolute_url()
@@ -72,27 +70,24 @@ def run_draw(attempt: Attempt, draw_id: int) -> str:
 def add_items(
     tally: Tally,
     occurrence_ids: Sequence[int],
+    sides: SideRule,
     *,
     draw: Draw | None = None,
     shared: frozenset[int] = frozenset(),
     is_random: bool = True,
-    sides: dict[str, str] | None = None,
 ) -> int:
     """Add one batch to the end of the queue, and say how many were new.
 
     What is not a random sample adds no test items, since no model's opinion may pick those.
-    A caller with many batches passes `inherited_sides`, which reads the whole corpus.
     """
     study = tally.study
-    sides = inherited_sides(study) if sides is None else sides
     first = study.item_count + study.practice_count + study.check_count
     first += tally.changes["item_count"]
     wanted = not_yet_in(study, Occurrence.objects.filter(pk__in=id_list(occurrence_ids)))
     found = {row[0]: row for row in wanted.values_list("pk", "group", "side", "label", "detail")}
-    hashed_side = cache(partial(side_of, seed=study.seed))
     rows: list[dict[str, Any]] = []
-    for pk, group, side, label, detail in filter(None, map(found.get, occurrence_ids)):
-        side = side or sides.get(group) or hashed_side(group)
+    for pk, group, given, label, detail in filter(None, map(found.get, occurrence_ids)):
+        side = sides(given, group)
         if is_random or side == "train":
             rows.append(
                 {

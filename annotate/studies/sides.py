@@ -1,12 +1,32 @@
-"""Keep each group on one side, where an imported table sets sides in place of the study's hash."""
+"""Give each candidate its side, and keep each group on one, even where a table sets them."""
+
+from collections.abc import Callable
+from functools import lru_cache
 
 from django.db.models import Q
 
 from annotate.models import Corpus, Occurrence, Study
 from nomint.errors import InputError
+from nomint.evaluation.splits import side_of
+
+REMEMBERED_GROUPS = 5000
+
+SideRule = Callable[[str, str], str]
+"""From the side that a table gave a candidate, if any, and its group, to its side as an item."""
 
 
-def inherited_sides(study: Study) -> dict[str, str]:
+def side_rule(study: Study) -> SideRule:
+    """Making it reads all the study's corpora, so a job makes it once."""
+    inherited = _inherited_sides(study)
+
+    @lru_cache(REMEMBERED_GROUPS)
+    def side(given: str, group: str) -> str:
+        return given or inherited.get(group) or side_of(group, study.seed)
+
+    return side
+
+
+def _inherited_sides(study: Study) -> dict[str, str]:
     """By group, the side that a table gave it, for those of its candidates that have none."""
     occurrences = Occurrence.objects.filter(corpus__in=study.draws.values("corpus"))
     unplaced = occurrences.filter(side="").values("group")

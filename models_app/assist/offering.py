@@ -10,18 +10,17 @@ from annotate.jobs.queue import enqueue
 from annotate.jobs.running import Attempt
 from annotate.models import Job, Member, Study
 from annotate.studies.drawing import add_items
-from annotate.studies.sides import check_sides, inherited_sides
+from annotate.studies.sides import SideRule, check_sides, side_rule
 from annotate.studies.tally import locked
 from models_app.models import Annotation
 from nomint.errors import InputError
-from nomint.evaluation.splits import side_of
 
 
 def start_offer(member: Member, annotation: Annotation, most: int | None) -> Job:
     """The least confident first. None means all."""
     study = member.study
     check_sides(study, annotation.corpus)
-    ids = list(islice(_offerable(study, annotation, inherited_sides(study)), most or 1))
+    ids = list(islice(_offerable(study, annotation, side_rule(study)), most or 1))
     if not ids:
         raise InputError(
             "There is nothing left to offer. The other abstentions are items already, or fall on "
@@ -43,19 +42,19 @@ def offer(attempt: Attempt, annotation_id: int, last: int | None) -> str:
         # A study knows its corpora, and so their credits, licences and sides, by its draws.
         if not study.draws.filter(corpus=corpus).exists():
             study.draws.create(corpus=corpus, size=0, seed=study.seed)
-    sides = inherited_sides(study)
+    sides = side_rule(study)
     ids = list(_offerable(study, annotation, sides, last))
     done = 0
     for batch in batches(ids):
         with attempt.commit(), locked(study.pk) as tally:
-            add_items(tally, batch, is_random=False, sides=sides)
+            add_items(tally, batch, sides, is_random=False)
         done += len(batch)
         attempt.progress(done / len(ids), f"{done:,} of {len(ids):,} items")
     return annotation.get_absolute_url()
 
 
 def _offerable(
-    study: Study, annotation: Annotation, sides: dict[str, str], last: int | None = None
+    study: Study, annotation: Annotation, sides: SideRule, last: int | None = None
 ) -> Iterator[int]:
     rows = (
         annotation.predictions.filter(label="")
@@ -64,7 +63,7 @@ def _offerable(
         .values_list("occurrence", "is_item", "occurrence__side", "occurrence__group")
     )
     for occurrence, is_item, side, group in rows.iterator():
-        if not is_item and (side or sides.get(group) or side_of(group, study.seed)) == "train":
+        if not is_item and sides(side, group) == "train":
             yield occurrence
         if occurrence == last:
             return

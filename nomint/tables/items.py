@@ -10,7 +10,7 @@ from nomint.corpus.jsonl import is_json
 from nomint.corpus.model import Sentence
 from nomint.corpus.spacing import check_length
 from nomint.errors import InputError
-from nomint.examples import Candidate, Example
+from nomint.examples import SIDES, Candidate, Example
 from nomint.tables.reading import (
     HEADER_ROWS,
     Table,
@@ -51,7 +51,6 @@ HEAD_KEYS = frozenset(map(header_key, ("head", "compound", *SYNONYMS["head"])))
 
 TRATZ_RELATION = re.compile(r"[A-Z][A-Z0-9&_/+>-]{2,}")
 TRATZ_LABELS = {"SUBJECT": "SUBJ", "OBJECTIVE": "OBJ"}
-SIDES = ("", "train", "test")
 
 
 def read_items(path: Path | str, task: Task, on_progress: OnProgress = None) -> Iterator[Candidate]:
