@@ -29,12 +29,15 @@ from annotate.models.items import MAY_BE_ASKED, ItemQuerySet
 from annotate.rows import prepared
 
 
-def answered_by(member: Member) -> Exists:
-    """The condition that they have labelled or skipped an item in its present round."""
-    answers = Judgment.objects.filter(
-        item=OuterRef("pk"), member=member, round=OuterRef("round"), is_current=True
-    )
+def has_answered(member: Member | OuterRef, item: OuterRef, round_: OuterRef) -> Exists:
+    """The condition that they have labelled or skipped the item in that round."""
+    answers = Judgment.objects.filter(item=item, member=member, round=round_, is_current=True)
     return Exists(answers.exclude(action=Action.UNDO))
+
+
+def answered_by(member: Member) -> Exists:
+    """The condition on an item that they have answered it in its present round."""
+    return has_answered(member, OuterRef("pk"), OuterRef("round"))
 
 
 def seen_by(member: Member) -> Q:
