@@ -1,6 +1,7 @@
 """Stored files: keeping them safely, reading them as local files, and running out of room."""
 
 import errno
+import hashlib
 import os
 import shutil
 import tempfile
@@ -55,9 +56,12 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def move_to_storage(path: Path, name: str) -> str:
-    """Returns the stored name. The file, from a `scratch_folder`, may be gone afterwards."""
+    """Returns the stored name. The file, from a `scratch_folder`, is gone afterwards."""
     with path.open("rb") as file:
-        return default_storage.save(name, _ScratchFile(file))
+        name = default_storage.save(name, _ScratchFile(file))
+    # Remote storage takes a copy.
+    path.unlink(missing_ok=True)
+    return name
 
 
 def local_path(name: str) -> Path:
@@ -86,6 +90,11 @@ def local_copies() -> Iterator[None]:
         _copies.reset(token)
         for folder in folders:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def has_room_for(size: int = 0) -> bool:

@@ -1,6 +1,5 @@
 """A folder of files in Django's storage, which may be on another machine."""
 
-import hashlib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,8 @@ import orjson
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+
+from annotate.storage import move_to_storage
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,8 @@ class Folder:
     def write_json(self, name: str, value: object) -> None:
         self.write(f"{name}.json", orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY))
 
-    def copy_in(self, local: Path) -> str:
-        with local.open("rb") as file:
-            return default_storage.save(f"{self.path}/{local.name}", File(file))
+    def move_in(self, scratch: Path) -> str:
+        return move_to_storage(scratch, f"{self.path}/{scratch.name}")
 
     def has(self, name: str) -> bool:
         return default_storage.exists(f"{self.path}/{name}")
@@ -55,8 +55,3 @@ class Folder:
                 default_storage.delete(path)
             if not keep.startswith(f"{self.path}/"):
                 default_storage.delete(self.path)
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

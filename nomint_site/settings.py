@@ -109,7 +109,7 @@ MEDIA_ROOT = HOME / "files"
 # held in memory.
 FILE_UPLOAD_TEMP_DIR = HOME / "incoming"
 FILE_UPLOAD_TEMP_DIR.mkdir(exist_ok=True)
-# `nomint serve` fills it with compressed copies at each start.
+# `nomint serve` fills it with compressed copies.
 STATIC_ROOT = HOME / "static"
 STATIC_ROOT.mkdir(exist_ok=True)
 STATIC_URL = "/static/"

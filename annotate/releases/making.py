@@ -12,7 +12,7 @@ from annotate.jobs.running import Attempt
 from annotate.models import Job, Member, Release, Study
 from annotate.releases import archive, packing
 from annotate.releases.snapshot import snapshot
-from annotate.storage import move_to_storage, scratch_folder
+from annotate.storage import checksum, move_to_storage, scratch_folder
 from annotate.studies.tally import locked
 from nomint.errors import InputError
 
@@ -51,8 +51,7 @@ def make_release(attempt: Attempt, member_id: int, note: str) -> str:
                 counts = card.Counts(row for _, row in packing.gold_records(folder))
                 card_body = card.body(study, counts)
             packing.write_sentences(attempt, folder, packed, counts.sides.total())
-        with (folder / "gold.jsonl").open("rb") as gold:
-            checksum = hashlib.file_digest(gold, "sha256").hexdigest()
+        gold_checksum = checksum(folder / "gold.jsonl")
         name = move_to_storage(folder / "release.zip", f"releases/{uuid.uuid4().hex}.zip")
 
     release = Release(
@@ -62,7 +61,7 @@ def make_release(attempt: Attempt, member_id: int, note: str) -> str:
         job=attempt.job,
         created=created,
         file=name,
-        checksum=checksum,
+        checksum=gold_checksum,
         train_items=counts.sides["train"],
         test_items=counts.sides["test"],
         model_labelled_items=counts.model_labelled,

@@ -17,9 +17,8 @@ from django.utils import timezone
 
 from annotate.jobs.running import Attempt
 from annotate.models import CorpusSentence
-from annotate.storage import local_path, scratch_folder
+from annotate.storage import checksum, local_path, scratch_folder
 from models_app.counts.pace import pace_of
-from models_app.folders import checksum
 from models_app.models import CountTable, Shard
 from nomint.compounds import counts, shards
 from nomint.compounds.tuples import ARGUMENTS, RELATIONS, Tuple
@@ -102,8 +101,8 @@ def _cut_upload(attempt: Attempt, table: CountTable) -> list[Shard]:
     pieces = []
     with scratch_folder() as scratch:
         for path in shards.split_corpus(local_path(table.upload), scratch, SHARD_BYTES, report):
-            pieces.append(Shard(table=table, file=folder.copy_in(path), size=path.stat().st_size))
-            path.unlink()
+            size = path.stat().st_size
+            pieces.append(Shard(table=table, file=folder.move_in(path), size=size))
     return pieces
 
 
@@ -163,4 +162,5 @@ def _store(counted: Counter[Tuple], table: CountTable, folder: str) -> tuple[str
     """The stored file's name and checksum."""
     with scratch_folder() as scratch:
         counts.write_counts(counted, path := scratch / "counts.tsv.gz")
-        return (table.home / folder).copy_in(path), checksum(path)
+        digest = checksum(path)
+        return (table.home / folder).move_in(path), digest

@@ -7,7 +7,7 @@ from typing import Any
 from annotate.agreement.rounds import headline_round
 from annotate.agreement.votes import read_votes
 from annotate.models import Referral, Study
-from models_app.folders import checksum
+from annotate.storage import checksum
 from models_app.models import Run
 from models_app.runs.gold import Gold
 from nomint.agreement.coefficients import kappa, observed
