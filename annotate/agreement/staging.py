@@ -80,9 +80,8 @@ class Stage:
 
     def with_words(self, lemmas: str, text: str) -> list[int]:
         """With no sentence, any will do."""
-        query = "SELECT id FROM study_item WHERE lemmas = :lemmas" + " AND text = :text" * bool(
-            text
-        )
+        query = "SELECT id FROM study_item WHERE lemmas = :lemmas"
+        query += " AND text = :text" if text else ""
         return [pk for (pk,) in self._database.execute(query, {"lemmas": lemmas, "text": text})]
 
     def match(self, line: int, item_id: int) -> int:

@@ -7,10 +7,9 @@ held once, and each item notes which is its own.
 from array import array
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import count, groupby
+from dataclasses import dataclass
+from itertools import groupby
 from operator import itemgetter
-from typing import Any
 
 import numpy as np
 from django.db.models import IntegerField
@@ -18,7 +17,8 @@ from django.db.models.functions import Cast
 
 from annotate.agreement.rounds import IS_INDEPENDENT
 from annotate.models import Round, Study
-from nomint.agreement.ratings import Codes, Mask, Ratings
+from nomint.agreement.ratings import Codes, Mask, Ratings, numbering
+from nomint.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def read_votes(study: Study, round_: Round) -> Votes:
     # As a number, since converting millions of booleans would double the time.
     as_number = Cast("item__is_random", IntegerField())
     columns = rows.values_list("item", as_number, "pk", "member", "label", "milliseconds")
-    answers, ways = (defaultdict[Any, int](count().__next__) for _ in range(2))
+    answers, ways = numbering(), numbering()
     items, last_judgments, is_random = array("i"), array("q"), array("b")
     times = defaultdict[int, "array[int]"](lambda: array("i"))
     for (_, random), votes in groupby(columns.iterator(), itemgetter(0, 1)):
@@ -58,9 +58,9 @@ def read_votes(study: Study, round_: Round) -> Votes:
         items.append(ways[way.tobytes()])
         last_judgments.append(last)
         is_random.append(random)
-    ratings = _ratings(list(ways), list(answers), study.task.label_names)
+    copies = np.bincount(np.asarray(items)).astype(float)
     return Votes(
-        replace(ratings, copies=np.bincount(np.asarray(items)).astype(float)),
+        _ratings(list(ways), copies, list(answers), study.task.label_names),
         {member: float(np.median(each)) / 1000 for member, each in times.items()},
         np.asarray(items),
         np.asarray(last_judgments),
@@ -68,7 +68,9 @@ def read_votes(study: Study, round_: Round) -> Votes:
     )
 
 
-def _ratings(ways: list[bytes], answers: list[tuple[int, str]], known: Sequence[str]) -> Ratings:
+def _ratings(
+    ways: list[bytes], copies: Floats, answers: list[tuple[int, str]], known: Sequence[str]
+) -> Ratings:
     """A way is an array of indices into `answers`, each of which is a judge and a label."""
     judges, judge = np.unique([member for member, _ in answers], return_inverse=True)
     used = {label for _, label in answers}
@@ -79,4 +81,4 @@ def _ratings(ways: list[bytes], answers: list[tuple[int, str]], known: Sequence[
     sizes = np.fromiter(map(len, ways), np.intp) // answer.itemsize
     item = np.repeat(np.arange(len(ways)), sizes)
     names = (range(len(ways)), judges.tolist(), labels)
-    return Ratings(*names, item, judge[answer], label[answer], np.ones(len(ways)))
+    return Ratings(*names, item, judge[answer], label[answer], copies)

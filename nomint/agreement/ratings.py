@@ -56,7 +56,7 @@ class Ratings:
 
         `labels` gives the scheme's order, and the labels that nobody happened to use.
         """
-        items, judges, names = _numbering(), _numbering(), _numbering(labels)
+        items, judges, names = numbering(), numbering(), numbering(labels)
         codes: list[int] = []
         for item, judge, label in votes:
             codes += (items[item], judges[judge], names[label])
@@ -121,7 +121,7 @@ class Ratings:
         )
 
 
-def _numbering(first: Iterable[Hashable] = ()) -> dict[Any, int]:
+def numbering(first: Iterable[Hashable] = ()) -> dict[Any, int]:
     """Gives each new key that is looked up the next number."""
     numbers = {name: at for at, name in enumerate(dict.fromkeys(first))}
     return defaultdict(count(len(numbers)).__next__, numbers)
