@@ -9,10 +9,14 @@ from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
+from annotate import rows
 from annotate.models import Corpus, Member, Release, Role, StoredScheme, Study
 from annotate.models.schemes import history_of, task_named
 from nomint.task import Task
 from nomint.tasks import TASKS
+
+# The group of researchers whose only study was deleted. They leave it with their next one.
+BETWEEN_STUDIES = "researchers between studies"
 
 
 def user_of(request: HttpRequest) -> User:
@@ -26,8 +30,9 @@ def require_member(request: HttpRequest, study_id: int, role: Role) -> Member:
 
 def membership(user: User, study_id: int, role: Role) -> Member:
     """Their membership, with its study. An outsider is not told that the study exists."""
-    if found := Member.objects.select_related("study").filter(study=study_id, user=user.pk):
-        member = found[0]
+    if found := rows.select(Member, study_id=study_id, user_id=user.pk):
+        (member,) = found
+        (member.study,) = rows.select(Study, id=study_id)
     elif user.is_superuser and Study.objects.filter(pk=study_id).exists():
         # With the lowest role, which is what they keep if they stop being the site's admin.
         member, _new = Member.objects.get_or_create(study_id=study_id, user=user)
@@ -58,7 +63,11 @@ def studies_of(user: User, role: Role = Role.JUDGE) -> QuerySet[Study]:
 
 def is_researcher(user: User) -> bool:
     """Whoever researches in one study may import corpora and start other studies."""
-    return user.is_superuser or studies_of(user, Role.RESEARCHER).exists()
+    return (
+        user.is_superuser
+        or studies_of(user, Role.RESEARCHER).exists()
+        or user.groups.filter(name=BETWEEN_STUDIES).exists()
+    )
 
 
 def require_researcher(request: HttpRequest) -> User:

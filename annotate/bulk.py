@@ -27,7 +27,11 @@ def batches(values: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
 
 def id_list(ids: Iterable[int]) -> RawSQL:
     """For `pk__in`, which is slower at preparing a long list than the database is at using it."""
-    return RawSQL(",".join(f"{pk:d}" for pk in ids) or "NULL", ())
+    return RawSQL(ids_in_sql(ids), ())
+
+
+def ids_in_sql(ids: Iterable[int]) -> str:
+    return ",".join([f"{pk:d}" for pk in ids]) or "NULL"
 
 
 def insert_rows(model: type[models.Model], rows: Sequence[dict[str, Any]], **shared: Any) -> None:

@@ -6,10 +6,9 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from django.db import connection, transaction
-from django.db.models import F
 from django.dispatch import Signal
 
-from annotate.bulk import id_list
+from annotate import rows
 from annotate.models import Item, Purpose, Status, Study
 
 # Sent with `study` and `added`, inside the transaction in which its count of gold labels grew.
@@ -62,7 +61,7 @@ class Tally:
             if changed := tuple((name, now[name]) for name in before if now[name] != before[name]):
                 alike[changed].append(item.pk)
         for changed, ids in alike.items():
-            Item.objects.filter(pk__in=id_list(ids)).update(**dict(changed))
+            rows.update(Item, ids, **dict(changed))
 
 
 @contextmanager
@@ -72,15 +71,14 @@ def locked(study_id: int, *, savepoint: bool = True) -> Iterator[Tally]:
     A single lock per study rules out deadlocks, and PostgreSQL then behaves as SQLite does.
     """
     with transaction.atomic(savepoint=savepoint):
-        row = Study.objects.filter(pk=study_id)
         # On SQLite the transaction itself keeps every other writer out.
         if connection.features.has_select_for_update:
-            row.select_for_update(no_key=True).values_list("pk").first()
+            Study.objects.filter(pk=study_id).select_for_update(no_key=True).values("pk").first()
         tally = Tally(study_id)
         yield tally
         if changes := {name: change for name, change in tally.changes.items() if change}:
             study = tally.study
-            row.update(**{name: F(name) + change for name, change in changes.items()})
+            rows.increase(Study, [study_id], **changes)
             for name, change in changes.items():
                 setattr(study, name, getattr(study, name) + change)
             if changes.get("gold_count", 0) > 0:

@@ -10,6 +10,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from annotate import rows
 from annotate.access import membership
 from annotate.items.blindness import answered_by
 from annotate.items.counts import locked
@@ -57,12 +58,12 @@ def exchange(
         queue = hand_out(tally, member)
         if is_worker(user) and not queue:
             finish_if_done(tally, member)
-        member.active_at = timezone.now()
-        member.save(update_fields=[*COUNTS, "active_at"])
+        counts = {name: getattr(member, name) for name in COUNTS}
+        rows.update(Member, [member.pk], active_at=timezone.now(), **counts)
 
     aliases = {pk: item_alias(study, pk) for pk in queue}
     new = [pk for pk in queue if aliases[pk] not in have]
-    items = Item.objects.select_related("occurrence").in_bulk(new)
+    items = Item.objects.select_related("occurrence").in_bulk(new) if new else {}
     return {
         "results": results,
         "queue": list(aliases.values()),

@@ -2,11 +2,13 @@
 
 import random
 from datetime import timedelta
+from operator import attrgetter
 
-from django.db.models import Exists, F, Max, OuterRef, Q
+from django.db.models import Exists, Max, OuterRef, Q
 from django.utils import timezone
 
-from annotate.bulk import id_list, insert_rows
+from annotate import rows
+from annotate.bulk import insert_rows
 from annotate.items.blindness import answered_by, seen_by
 from annotate.items.counts import Tally
 from annotate.items.practice import is_practising
@@ -26,8 +28,8 @@ def hand_out(tally: Tally, member: Member) -> list[int]:
     study = tally.study
     if not member.is_judging or study.is_archived or member.labels_owed == 0:
         return []
-    assignments = Assignment.objects.filter(member=member.pk).order_by("pk")
-    held = list(assignments.values_list("item", flat=True))
+    assignments = sorted(rows.select(Assignment, member_id=member.pk), key=attrgetter("pk"))
+    held = [assignment.item_id for assignment in assignments]
     if len(held) > MOST_AHEAD // 2:
         return held
     if is_practising(study, member):
@@ -85,16 +87,16 @@ def _take_free(member: Member, wanted: int) -> list[int]:
     if wanted <= 0:
         return []
     # Read afresh, because a slot freed in this transaction moves the cursor back.
-    row = Member.objects.filter(pk=member.pk)
-    cursor = row.values_list("cursor", flat=True).get()
+    cursor = rows.select(Member, id=member.pk)[0].cursor
     free = Q(study_id=member.study_id, free_slots__gt=0)
     ahead = _open_to(member).filter(free, Q() if cursor is None else Q(position__gt=cursor))
     found = dict(ahead.order_by("position").values_list("pk", "position")[:wanted])
     if len(found) == wanted:
-        row.update(cursor=max(found.values()))
+        cursor = max(found.values())
     else:
-        row.update(cursor=Item.objects.filter(free).aggregate(last=Max("position"))["last"])
-    Item.objects.filter(pk__in=id_list(found)).update(free_slots=F("free_slots") - 1)
+        cursor = Item.objects.filter(free).aggregate(last=Max("position"))["last"]
+    rows.update(Member, [member.pk], cursor=cursor)
+    rows.increase(Item, found, free_slots=-1)
     return list(found)
 
 

@@ -2,6 +2,7 @@
 
 from django.utils.translation import gettext_lazy as _
 
+from annotate import rows
 from annotate.items.blindness import has_seen
 from annotate.items.counts import Tally
 from annotate.items.gold import counted_votes
@@ -15,6 +16,7 @@ from annotate.models import (
     Judgment,
     LapsedAssignment,
     Member,
+    Occurrence,
     Purpose,
     Standing,
     Status,
@@ -29,12 +31,12 @@ IS_FINAL = _("That item has an answer from you that can no longer be changed.")
 def record(tally: Tally, member: Member, answer: Answer) -> Judgment:
     """The caller saves the member's counts."""
     study = tally.study
-    try:
-        item = Item.objects.select_related("occurrence").get(study=study.pk, pk=answer.item)
-    except Item.DoesNotExist:
-        raise InputError(str(NEVER_SHOWN)) from None
+    if not (found := rows.select(Item, id=answer.item, study_id=study.pk)):
+        raise InputError(str(NEVER_SHOWN))
+    (item,) = found
+    (item.occurrence,) = rows.select(Occurrence, id=item.occurrence_id)
     # At version 0 no judge has answered it, so there is nothing to read.
-    judgments = list(item.judgments.all()) if item.version else []
+    judgments = rows.select(Judgment, item_id=item.pk) if item.version else []
     own = [judgment for judgment in judgments if judgment.member_id == member.pk]
     if resent := next((judgment for judgment in own if judgment.key == answer.key), None):
         resent.item = item
@@ -57,7 +59,7 @@ def record(tally: Tally, member: Member, answer: Answer) -> Judgment:
     judgment.in_agreement = is_blind and judgment.standing == Standing.COUNTED
     if earlier:
         _supersede(earlier, is_blind)
-    judgment.save()
+    rows.insert(judgment)
     _count(member, judgment, earlier)
 
     with tally.changing(item):
@@ -159,7 +161,7 @@ def _update_holds(item: Item, judgment: Judgment, earlier: Judgment | None) -> i
     holds = item.slots - item.votes - item.free_slots
     if judgment.round_id != item.round_id:
         return holds
-    holds -= Assignment.objects.filter(item=item.pk, member=judgment.member_id).delete()[0]
+    holds -= rows.delete(Assignment, item_id=item.pk, member_id=judgment.member_id)
     had_vote = earlier is not None and earlier.standing == Standing.COUNTED
     has_room = had_vote or item.votes + holds < item.slots or item.purpose != Purpose.REGULAR
     if judgment.action == Action.UNDO and has_room and judgment.member.is_judging:

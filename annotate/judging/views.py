@@ -162,8 +162,7 @@ def _as_given(own: Judgment, study: Study) -> dict[str, Any]:
 
 
 def _guidelines(member: Member) -> str:
-    study = member.study
-    return study.guidelines.get(version=study.guidelines_version).page(get_language() or "")
+    return member.study.current_guidelines().page(get_language() or "")
 
 
 def _json(body: dict[str, Any], status: int = 200) -> HttpResponse:

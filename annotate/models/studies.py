@@ -120,6 +120,9 @@ class Study(models.Model):
         judges = self.members.filter(is_judging=True)
         return judges.exclude(quota=None, label_count__gte=self.quota) if self.quota else judges
 
+    def current_guidelines(self) -> "Guidelines":
+        return self.guidelines.get(version=self.guidelines_version)
+
     def current_round(self) -> "Round":
         """The round that new items join."""
         return self.rounds.filter(source="", on_chosen_items=False).latest("number")

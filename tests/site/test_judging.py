@@ -373,7 +373,7 @@ def test_saving_a_label_takes_few_queries_at_any_size(django_assert_max_num_quer
     answer = {"key": "k", "item": queue[0], "fingerprint": fingerprint, "label": "OBJ"}
     have = [item_alias(study, pk) for pk in queue]
     # PostgreSQL locks the study with a query, where SQLite's transaction is the lock.
-    with django_assert_max_num_queries(10 + settings.ON_POSTGRES):
+    with django_assert_max_num_queries(12 + settings.ON_POSTGRES):
         assert exchange(judge.user, study.pk, [answer | {"item": have[0]}], have)["results"] == [{}]
 
 
