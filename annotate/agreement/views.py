@@ -3,26 +3,24 @@
 from typing import Any
 
 from django import forms
-from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from annotate.access import require_member
 from annotate.agreement import charts
+from annotate.agreement.pairs import pair_items
 from annotate.heat import shaded_rows
-from annotate.items.blindness import reveal, visible
-from annotate.measuring.figures import Figures, RoundAgreement, StudyAgreement, study_agreement
+from annotate.measuring.figures import Figures, RoundAgreement, study_agreement
 from annotate.metadata.lookup import groupable_fields
 from annotate.metadata.sampling import sampling_note
-from annotate.models import Judgment, Member, Role
-from annotate.paging import Page, number_in, page_of
+from annotate.models import Role
+from annotate.paging import number_in
 from nomint.agreement.estimate import NARROWEST, USUAL_WIDTH, Estimate, items_needed
 from nomint.agreement.readings import READINGS, verdict
 
 MOST_JUDGES_LISTED = 30
 MOST_LABELS_BY_JUDGE = 50
-FEW_ANSWERS = 20_000
 
 
 class WidthForm(forms.Form):
@@ -36,7 +34,7 @@ def dashboard(request: HttpRequest, study_id: int) -> HttpResponse:
     member = require_member(request, study_id, Role.RESEARCHER)
     agreement = study_agreement(member.study, viewer=member, level=request.GET.get("level", ""))
     context: dict[str, Any] = {"member": member, "study": member.study, "agreement": agreement}
-    shown = round_in(agreement, number_in(request, "round")) or agreement.latest
+    shown = agreement.of_round(number_in(request, "round")) or agreement.latest
     if shown:
         figures = _scope(request, shown)
         kappa = Estimate(**figures["coefficients"]["kappa"])
@@ -66,10 +64,6 @@ def dashboard(request: HttpRequest, study_id: int) -> HttpResponse:
     return render(request, "agreement/dashboard.html", context)
 
 
-def round_in(agreement: StudyAgreement, round_id: int) -> RoundAgreement | None:
-    return next((each for each in agreement.rounds if each.round.pk == round_id), None)
-
-
 def _scope(request: HttpRequest, shown: RoundAgreement) -> Figures:
     return (
         shown.all_items if shown.all_items and request.GET.get("items") == "all" else shown.figures
@@ -89,7 +83,7 @@ def pair(
 ) -> HttpResponse:
     member = require_member(request, study_id, Role.RESEARCHER)
     agreement = study_agreement(member.study, viewer=member, level=request.GET.get("level", ""))
-    shown = round_in(agreement, round_id)
+    shown = agreement.of_round(round_id)
     if shown is None:
         raise Http404
     figures = _scope(request, shown)
@@ -120,42 +114,3 @@ def pair(
         page = pair_items(request, member, shown, (first_id, second_id), is_random, cell)
         context |= {"page": page, "said": cell}
     return render(request, "agreement/pair.html", context)
-
-
-def pair_items(
-    request: HttpRequest,
-    member: Member,
-    shown: RoundAgreement,
-    judges: tuple[int, int],
-    only_random: bool,
-    said: tuple[str | None, str | None] | None,
-) -> Page:
-    """Those to which the two judges gave these labels, or else any two different ones."""
-    items = _labelled_by_both(member, shown, *judges)
-    if only_random:
-        items = items.filter(is_random=True)
-    if said:
-        items = items.filter(first_label=said[0], second_label=said[1])
-    else:
-        items = items.exclude(first_label=F("second_label"))
-    page = page_of(request, visible(member, items))
-    reveal(member, [item.pk for item in page.rows])
-    return page
-
-
-def _labelled_by_both(
-    member: Member, shown: RoundAgreement, first_id: int, second_id: int
-) -> QuerySet[Any]:
-    round_, labels = shown.round, member.study.history.at(shown.level)
-    items: QuerySet[Any] = member.study.items.regular().select_related("occurrence")
-    # A search of a large study for a few labelled items is slower than a list of them.
-    labelled = Judgment.objects.filter(member=first_id).values("item")
-    if not labelled[FEW_ANSWERS:].exists():
-        items = items.filter(pk__in=labelled)
-    for name, judge in (("first_label", first_id), ("second_label", second_id)):
-        vote = Judgment.objects.filter(item=OuterRef("pk"), member=judge, in_agreement=True)
-        # Given a plain equality, SQLite would search the whole round for each item's vote.
-        vote = vote.filter(round__gte=round_.pk, round__lte=round_.pk)
-        vote = vote.filter(~labels.too_coarse).annotate(said=labels.in_sql())
-        items = items.filter(Exists(vote)).annotate(**{name: Subquery(vote.values("said")[:1])})
-    return items

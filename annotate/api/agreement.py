@@ -4,7 +4,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotate.agreement.views import pair_items, round_in
+from annotate.agreement.pairs import pair_items
 from annotate.api.base import Continued, Endpoint
 from annotate.api.items import ItemSerializer
 from annotate.api.jobs import JobSerializer
@@ -147,7 +147,7 @@ class AgreementPair(Endpoint):
         """For researchers. With `first` and `second`, the items that got those two labels."""
         member, asked = self.member(Role.RESEARCHER), self.asked(PairQuerySerializer)
         agreement = study_agreement(member.study, viewer=member, level=asked.get("level", ""))
-        shown, judges = round_in(agreement, round_id), (first_id, second_id)
+        shown, judges = agreement.of_round(round_id), (first_id, second_id)
         if not (shown and set(judges) <= agreement.judge_names.keys()):
             raise Http404
         if ("first" in asked) != ("second" in asked):

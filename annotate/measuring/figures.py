@@ -58,6 +58,9 @@ class StudyAgreement:
         headline = headline_among({each.round: each.kappa["items"] > 0 for each in self.rounds})
         return next((each for each in self.rounds if each.round == headline), None)
 
+    def of_round(self, round_id: int) -> RoundAgreement | None:
+        return next((each for each in self.rounds if each.round.pk == round_id), None)
+
 
 def study_agreement(
     study: Study, *, viewer: Member | None = None, wait: bool = False, level: str = ""

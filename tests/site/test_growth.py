@@ -128,7 +128,7 @@ def work_by_role(client, study):
 @pytest.mark.slow
 @pytest.mark.parametrize("finished", [0, SMALL - 6, LARGE - 60], ids=["new", "begun", "99% done"])
 def test_no_page_grows_with_the_study(client, finished, monkeypatch):
-    monkeypatch.setattr("annotate.agreement.views.FEW_ANSWERS", SMALL)
+    monkeypatch.setattr("annotate.agreement.pairs.FEW_ANSWERS", SMALL)
     small = work_by_role(client, study_of(SMALL, min(finished, SMALL - 6)))
     large = work_by_role(client, study_of(LARGE, finished))
     grown = {key: large[key] for key in small if has_grown(small[key], large[key])}
