@@ -56,14 +56,20 @@ class NoteReader:
 
     def with_labels(self, candidates: list[Candidate], sentence: Sentence) -> list[Candidate]:
         """A word that carries a label is a candidate, even where the finder passed it over."""
+        for word in sentence.tokens:
+            if word.misc and LABEL_NOTE in word.misc:
+                self._read_labels(candidates, sentence)
+                break
+        return sorted(candidates, key=lambda each: each.example.spans) if candidates else []
+
+    def _read_labels(self, candidates: list[Candidate], sentence: Sentence) -> None:
         try:
-            for at in [at for at, word in enumerate(sentence.tokens) if LABEL_NOTE in word.misc]:
-                for notes in _notes_on(sentence.tokens[at]):
+            for at, word in enumerate(sentence.tokens):
+                for notes in _notes_on(word) if LABEL_NOTE in word.misc else ():
                     if self.is_strict or self._is_ours(notes[LABEL_NOTE]):
                         self._label(self._candidate(sentence, at, notes, candidates), notes)
         except InputError as error:
             raise InputError(f"in sentence “{sentence.id}”, {error.cause}") from None
-        return sorted(candidates, key=lambda each: each.example.spans)
 
     def _is_ours(self, typed: str) -> bool:
         """A mixture of ours and others is refused, since it may come of a slip in typing."""

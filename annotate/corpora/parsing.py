@@ -14,10 +14,10 @@ from typing import Any
 import orjson
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from msgspec.structs import astuple
 
 from annotate.jobs.running import Attempt, Step
 from annotate.models import Corpus
-from annotate.models.corpora import token_values
 from annotate.storage import delete_folder, local_path
 from nomint.corpus.formats import read_corpus
 from nomint.corpus.model import Sentence, Token
@@ -50,7 +50,7 @@ def parse_part(attempt: Attempt, corpus_id: int, language: str, file: str) -> st
     for sentence in parse_passages(numbered, language):
         number = int(sentence.document)
         attempt.progress(number / len(passages))
-        parsed[number].append([sentence.text, list(map(token_values, sentence.tokens))])
+        parsed[number].append([sentence.text, list(map(astuple, sentence.tokens))])
     return _write(attempt, corpus_id, f"parsed-{attempt.job.token}", parsed)
 
 

@@ -2,16 +2,16 @@
 
 import struct
 import zlib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
-from operator import attrgetter
 
 import orjson
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import models
 from django.urls import reverse
+from msgspec.structs import astuple
 
 from annotate.models.schemes import task_named
 from annotate.storage import local_path
@@ -19,8 +19,6 @@ from nomint.corpus.language import language_name
 from nomint.corpus.model import Sentence, Token
 from nomint.examples import Example
 from nomint.task import Resources, Task
-
-token_values = attrgetter(*(field.name for field in fields(Token)))
 
 
 class Corpus(models.Model):
@@ -135,7 +133,7 @@ class CorpusSentence(models.Model):
 
     @staticmethod
     def pack(sentence: Sentence) -> bytes:
-        analysis = [list(map(token_values, sentence.tokens)), sentence.extra_rows]
+        analysis = [list(map(astuple, sentence.tokens)), sentence.extra_rows]
         analysis += [sentence.comments] if sentence.comments else []
         return zlib.compress(orjson.dumps(analysis), level=1)
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 
+from msgspec import structs
+
 from nomint.context.progress import progress
 from nomint.corpus.model import Sentence, Token
 from nomint.corpus.parser import has_parser, obtain_parser, parse
@@ -48,7 +50,7 @@ def _joined(text: str, parts: Iterable[Sentence]) -> Sentence:
         for token in part.tokens:
             head = None if token.head is None else first + token.head
             start, end = moved.get(token.start, 0), moved.get(token.end - 1, -1) + 1
-            tokens.append(replace(token, head=head, start=start, end=end))
+            tokens.append(structs.replace(token, head=head, start=start, end=end))
     return Sentence(text, tokens)
 
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby, islice, takewhile
+from itertools import chain, takewhile
+from operator import attrgetter
+from typing import NamedTuple
 
 from nomint.corpus.conllu_plus import with_standard_columns
 from nomint.corpus.metadata import PREFIX, Metadata, metadata_from
 from nomint.corpus.model import Sentence, Token
-from nomint.corpus.spacing import check_length, lay_out, usual_spaces
+from nomint.corpus.spacing import check_length, lay_out, too_long, usual_spaces
 from nomint.corpus.valid_trees import ORIGINAL, restore_parse
 from nomint.errors import InputError
 from nomint.files import limits
@@ -15,48 +17,57 @@ from nomint.files.opening import InputMember
 from nomint.files.text import lines
 
 NO_SPACE = "SpaceAfter=No"
-OWN_COMMENTS = ("sent_id", "text", "newdoc", "newdoc id")
+OWN_COMMENTS = ("sent_id", "text", "newdoc", "newdoc id", "newdoc_id")
 MARKED_FIELD = re.compile(rf"# *(?:{PREFIX}|newdoc[ _]++(?!id *=))([^=]+)=(.*)")
 PLAIN_FIELD = re.compile(r"# *+(?!global\.|newdoc|newpar|text_|translit)([^=]+)=(.*)")
 SENTENCE_OPENING = re.compile(r"[^#]|# *(sent_id|text) *=")
 RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 EMPTY_NODE = re.compile(r"([0-9]{1,9})\.[0-9]+")
-# Look-ups are much quicker than conversions, and this loop meets every word of a corpus.
-POSITIONS = {str(at + 1): at for at in range(limits.SENTENCE_TOKENS)}
-HEADS: dict[str, int | None] = {"0": None, "_": None, **POSITIONS}
+# Look-ups are much quicker than conversions, and the reader meets every word of a corpus.
+# No number is due after the last word that a sentence may have.
+NUMBERS = [*map(str, range(1, limits.SENTENCE_TOKENS + 1)), None]
+HEADS = {"0": None, "_": None} | {str(at + 1): at for at in range(limits.SENTENCE_TOKENS)}
+_FORM = attrgetter("form")
 
-Ranges = dict[int, tuple[int, list[str]]]
-"""Multiword tokens by their first word: the index after the last word, and the row's columns."""
+
+class _Range(NamedTuple):
+    """A multiword token."""
+
+    first: int
+    stop: int
+    """The index after its last word."""
+    columns: list[str]
+    line: int
 
 
 def read_conllu(member: InputMember) -> Iterator[Sentence]:
-    document, documents = member.stem, 0
-    line, fields = 1, _DocumentFields(member.name)
-    standard = with_standard_columns(lines(member), member.name)
-    for filled, group in groupby(standard, lambda row: row != "" and not row.isspace()):
-        if not filled:
-            line += sum(1 for _ in group)
-            continue
-        # Comments, ranges and empty nodes come on top of the words.
-        rows = list(islice(group, 2 * limits.SENTENCE_TOKENS))
-        check_length(len(rows) // 2 + 1, 0, member.name, line)
-        comments, others = _comments(rows)
-        if "newdoc id" in comments or "newdoc" in comments:
+    file, stem = member.name, member.stem
+    document, documents = stem, 0
+    line, fields = 1, _DocumentFields(file)
+    rows = with_standard_columns(lines(member), file)
+    for row in rows:
+        comments: list[str] = []
+        while row and row[0] == "#":
+            comments.append(row)
+            if len(comments) > limits.SENTENCE_TOKENS:
+                raise too_long(file, line)
+            row = next(rows, "")
+        own, others = _sorted_out(comments)
+        if "newdoc id" in own or "newdoc" in own:
             documents += 1
-            document = comments.get("newdoc id") or f"{member.stem}-{documents}"
+            document = own.get("newdoc id") or f"{stem}-{documents}"
             fields.start_document()
-        sentence = Sentence(comments.get("text", ""), [], comments.get("sent_id", ""), document)
-        sentence.comments, sentence.metadata = others, fields.read(rows, others, line)
-        _read_rows(sentence, rows, member.name, line)
+        metadata = fields.read(comments, others, line)
+        text, name = own.get("text", ""), own.get("sent_id", "")
+        sentence = Sentence(text, [], name, document, [], others, metadata)
+        blank_line = _read_words(sentence, chain([row], rows), file, line + len(comments))
         if sentence.tokens:
             fields.is_opening = False
-            if ORIGINAL in "".join(rows):
-                restore_parse(sentence)
-            check_length(0, len(sentence.text), member.name, line)
+            check_length(0, len(sentence.text), file, line)
             yield sentence
-        elif sentence.text:
-            raise InputError("the sentence has a text but no words", member.name, line)
-        line += len(rows)
+        elif text:
+            raise InputError("the sentence has a text but no words", file, line)
+        line = blank_line + 1
 
 
 class _DocumentFields:
@@ -76,6 +87,7 @@ class _DocumentFields:
         self.is_opening = True
 
     def read(self, rows: list[str], comments: list[str], line: int) -> Metadata:
+        """`rows` are all a sentence's comments, and `comments` those that are not our own."""
         if comments and self.is_opening:
             above = takewhile(lambda row: not SENTENCE_OPENING.match(row), rows)
             given = self._fields(above, line) | marked_fields(comments, self.file, line)
@@ -97,54 +109,55 @@ def marked_fields(comments: list[str], file: str = "", line: int | None = None) 
     return metadata_from(((each[1], each[2]) for each in found), file, line)
 
 
-def _comments(rows: list[str]) -> tuple[dict[str, str], list[str]]:
+def _sorted_out(comments: list[str]) -> tuple[dict[str, str], list[str]]:
     """The values of `OWN_COMMENTS`, and the other comments as they are written."""
-    comments, others = {}, []
-    for row in rows:
-        if row[0] != "#":
-            break
-        key, _, value = row[1:].partition("=")
-        if (key := key.strip().replace("newdoc_id", "newdoc id")) in OWN_COMMENTS:
-            comments[key] = value.strip()
+    own, others = {}, []
+    for comment in comments:
+        key, _, value = comment.partition("=")
+        if (key := key[1:].strip()) in OWN_COMMENTS:
+            own["newdoc id" if key == "newdoc_id" else key] = value.strip()
         else:
-            others.append(row.rstrip())
-    return comments, others
+            others.append(comment.rstrip())
+    return own, others
 
 
-def _read_rows(sentence: Sentence, rows: list[str], file: str, line: int) -> None:
-    def fault(cause: str, row: str) -> InputError:
-        name = sentence.id or sentence.text[:40]
-        place = f"in sentence “{name}”, " if name else ""
-        return InputError(place + cause, file, line + rows.index(row))
-
-    tokens, find = sentence.tokens, sentence.text.find
-    ranges: Ranges = {}
-    count, end, aligned, last_head = 0, 0, True, 0
+def _read_words(sentence: Sentence, rows: Iterator[str], file: str, line: int) -> int:
+    """Read from `line` to the next blank line, and give that one's number."""
+    tokens, text = sentence.tokens, sentence.text
+    ranges: list[_Range] = []
+    count = end = last_head = last_head_line = 0
+    aligned, is_reattached = True, False
+    # `line` goes up only for the rows that are not words, so each row's is `line + count`.
     for row in rows:
-        if row[0] == "#":
-            continue
+        if not row:
+            break
         try:
             number, form, lemma, upos, xpos, feats, head, deprel, deps, misc = row.split("\t")
         except ValueError:
-            found = row.count("\t") + 1
-            raise fault(f"the row has {found} tab-separated columns, not 10", row) from None
-        if POSITIONS.get(number) != count:
-            if cause := _read_extra_row(sentence, row, ranges):
-                raise fault(cause, row)
+            number = ""
+        if number != NUMBERS[count] or not form:
+            if row.isspace():
+                break
+            if cause := _read_extra_row(sentence, row, ranges, line + count):
+                raise _fault(cause, sentence, file, line + count)
+            line += 1
             continue
-        if not form:
-            raise fault("the word has no form", row)
-        governor = HEADS.get(head, -1)
-        if governor is not None:
-            if governor < 0 or governor == count:
-                raise fault(f"the head “{head}” is not another word's number", row)
+        governor = HEADS.get(head, count)
+        if governor is not None and governor >= count:
+            if governor == count:
+                cause = f"the head “{head}” is not another word's number"
+                raise _fault(cause, sentence, file, line + count)
             if governor > last_head:
-                last_head, furthest_row = governor, row
-        start = find(form, end)
+                last_head, last_head_line = governor, line + count
+        start = text.find(form, end)
         if start < 0 or start > end + 1:
             aligned = False
         end = start + len(form)
-        count += 1
+        if misc == "_":
+            misc = ""
+        else:
+            misc = misc.rstrip()
+            is_reattached |= ORIGINAL in misc
         tokens.append(
             Token(
                 form,
@@ -156,34 +169,49 @@ def _read_rows(sentence: Sentence, rows: list[str], file: str, line: int) -> Non
                 "" if deprel == "_" else deprel,
                 start,
                 end,
-                "" if misc == "_" else misc.rstrip(),
+                misc,
                 "" if deps == "_" else deps,
             )
         )
-    if last_head and last_head >= len(tokens):
-        raise fault(f"the head {last_head + 1} is past the last word", furthest_row)
-    for first, (stop, columns) in ranges.items():
-        if stop > len(tokens):
-            raise fault(f"the range {columns[0]} runs past the last word", "\t".join(columns))
+        count += 1
+    if last_head and last_head >= count:
+        cause = f"the head {last_head + 1} is past the last word"
+        raise _fault(cause, sentence, file, last_head_line)
+    for first, stop, columns, range_line in ranges:
+        if stop > count:
+            cause = f"the range {columns[0]} runs past the last word"
+            raise _fault(cause, sentence, file, range_line)
         # The words of “Ann's” were found where they stand, but not those of “del”.
-        written = sentence.text[tokens[first].start : tokens[stop - 1].end]
-        aligned &= written == columns[1] == "".join(word.form for word in tokens[first:stop])
+        written = text[tokens[first].start : tokens[stop - 1].end]
+        aligned &= written == columns[1] == "".join(map(_FORM, tokens[first:stop]))
     if not aligned:
         _place_words(sentence, ranges)
+    if is_reattached:
+        restore_parse(sentence)
+    return line + count
 
 
-def _read_extra_row(sentence: Sentence, row: str, ranges: Ranges) -> str:
+def _fault(cause: str, sentence: Sentence, file: str, line: int) -> InputError:
+    name = sentence.id or sentence.text[:40]
+    return InputError(f"in sentence “{name}”, {cause}" if name else cause, file, line)
+
+
+def _read_extra_row(sentence: Sentence, row: str, ranges: list[_Range], line: int) -> str:
     """Keep a multiword token or an empty node, or else say what is wrong with the row."""
+    if row[0] == "#":
+        return ""
     columns, words = row.split("\t"), len(sentence.tokens)
-    if words == limits.SENTENCE_TOKENS:
+    if len(columns) != 10:
+        return f"the row has {len(columns)} tab-separated columns, not 10"
+    if limits.SENTENCE_TOKENS in (words, len(sentence.extra_rows)):
         return f"there are more words than the limit of {limits.SENTENCE_TOKENS:,}"
     if not columns[1]:
         return "the word has no form"
     if match := RANGE.fullmatch(columns[0]):
         first, last = int(match[1]), int(match[2])
-        if first != words + 1 or last <= first or any(stop > words for stop, _ in ranges.values()):
+        if first != words + 1 or last <= first or (ranges and ranges[-1].stop > words):
             return f"the range {columns[0]} should run from word {words + 1} to a later one"
-        ranges[words] = last, columns
+        ranges.append(_Range(words, last, columns, line))
     elif not (match := EMPTY_NODE.fullmatch(columns[0])) or int(match[1]) != words:
         advice = ". Is a blank line missing?" if columns[0] == "1" else ""
         return f"the word is numbered “{columns[0]}” where {words + 1} is due{advice}"
@@ -191,23 +219,18 @@ def _read_extra_row(sentence: Sentence, row: str, ranges: Ranges) -> str:
     return ""
 
 
-def _place_words(sentence: Sentence, ranges: Ranges) -> None:
+def _place_words(sentence: Sentence, ranges: list[_Range]) -> None:
     """Set offsets through the tokens as written, making the text anew if it does not hold them."""
-    written: list[tuple[Token, list[Token]]] = []
-    at = 0
-    while at < len(sentence.tokens):
-        if at in ranges:
-            stop, columns = ranges[at]
-            written.append((Token(columns[1], misc=columns[9]), sentence.tokens[at:stop]))
-        else:
-            stop = at + 1
-            written.append((sentence.tokens[at], []))
-        at = stop
+    written: list[tuple[Token, list[Token]]] = [(token, []) for token in sentence.tokens]
+    for first, stop, columns, _ in reversed(ranges):
+        written[first:stop] = [(Token(columns[1], misc=columns[9]), sentence.tokens[first:stop])]
     surface = [token for token, _ in written]
     if not _align(surface, sentence.text):
         spaces = [NO_SPACE not in token.misc for token in surface]
         sentence.text = lay_out(surface, usual_spaces(surface) if all(spaces) else spaces)
     for token, words in written:
+        if not words:
+            continue
         # “Ann's” divides into its words, where “del” does not.
         divides = "".join(word.form for word in words) == token.form
         position = token.start

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from nomint.errors import InputError
 
@@ -13,10 +14,11 @@ def with_standard_columns(rows: Iterator[str], file: str) -> Iterator[str]:
     """A column of the file's own becomes an attribute in MISC."""
     first = next(rows, "")
     if not (declared := DECLARATION.match(first)):
-        yield first
-        yield from rows
-        return
-    names = declared[1].upper().split()
+        return chain([first], rows)
+    return _converted(rows, declared[1].upper().split(), file)
+
+
+def _converted(rows: Iterator[str], names: list[str], file: str) -> Iterator[str]:
     if "ID" not in names or "FORM" not in names:
         raise InputError("global.columns must name ID and FORM", file, 1)
     # In place of the declaration, so that lines keep their numbers.

@@ -103,7 +103,10 @@ def corpus_members(
 def _complete(sentence: Sentence, language: str, file: str) -> None:
     """Supply what CoNLL-U allows a file to leave out."""
     tokens = sentence.tokens
-    if len(tokens) > 3 and all(each.upos and each.upos not in PARTS_OF_SPEECH for each in tokens):
+    for token in tokens:
+        if not token.upos or token.upos in PARTS_OF_SPEECH or len(tokens) <= 3:
+            break
+    else:
         cause = f"“{tokens[0].upos}” and the other tags in its fourth column are not universal ones"
         raise InputError(f"{cause}, such as NOUN. Convert it to Universal Dependencies", file)
     for token in tokens:

@@ -8,12 +8,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from nomint.errors import InputError
 
 
-@dataclass(slots=True)
-class Token:
-    """A syntactic word, with CoNLL-U's columns. An unknown value is the empty string."""
+class Token(Struct, gc=False):
+    """A syntactic word, with CoNLL-U's columns. An unknown value is the empty string.
+
+    A corpus has millions, and a `Struct` is made several times sooner than a dataclass.
+    """
 
     form: str
     lemma: str = ""

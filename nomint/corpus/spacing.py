@@ -67,9 +67,13 @@ def usual_spaces(tokens: list[Token]) -> list[bool]:
 
 def check_length(tokens: int, characters: int, file: str, line: int | None) -> None:
     if tokens > limits.SENTENCE_TOKENS or characters > limits.SENTENCE_CHARACTERS:
-        raise InputError(
-            f"the sentence is longer than the limit of {limits.SENTENCE_TOKENS:,} words or "
-            f"{limits.SENTENCE_CHARACTERS:,} characters. Are its boundaries marked?",
-            file,
-            line,
-        )
+        raise too_long(file, line)
+
+
+def too_long(file: str, line: int | None) -> InputError:
+    return InputError(
+        f"the sentence is longer than the limit of {limits.SENTENCE_TOKENS:,} words or "
+        f"{limits.SENTENCE_CHARACTERS:,} characters. Are its boundaries marked?",
+        file,
+        line,
+    )

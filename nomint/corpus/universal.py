@@ -4,6 +4,7 @@ spaCy's English and German models have relations of their own. A sentence is kep
 since the bundled counts and models were built on that, and is mapped when it is searched or saved.
 """
 
+from copy import copy
 from dataclasses import replace
 
 from nomint.corpus.model import Sentence, Token
@@ -73,17 +74,9 @@ def _follows_its_head(conjunction: Token, at: int) -> bool:
     return conjunction.deprel == "cc" and conjunction.head is not None and conjunction.head < at
 
 
-def copy_of(token: Token) -> Token:
-    """Several times quicker than `copy.copy`."""
-    return Token(
-        *(token.form, token.lemma, token.upos, token.xpos, token.feats, token.head),
-        *(token.deprel, token.start, token.end, token.misc, token.deps),
-    )
-
-
 class _Tree:
     def __init__(self, tokens: list[Token]) -> None:
-        self.tokens = list(map(copy_of, tokens))
+        self.tokens = list(map(copy, tokens))
         self.children: dict[int | None, set[int]] = {
             at: set() for at in (None, *range(len(tokens)))
         }

@@ -4,11 +4,12 @@ Saving a corpus must not change what is found or counted in it.
 """
 
 import re
+from copy import copy
 from dataclasses import replace
 from functools import lru_cache
 
 from nomint.corpus.model import Sentence, Token
-from nomint.corpus.universal import PARTS_OF_SPEECH, RELATIONS, copy_of, universal
+from nomint.corpus.universal import PARTS_OF_SPEECH, RELATIONS, universal
 
 ORIGINAL = "OriginalDep"
 """On a word that was attached otherwise: its head and relation then, as in `3:pobj`."""
@@ -37,7 +38,7 @@ def restore_parse(sentence: Sentence) -> None:
             token.misc = without_note(token.misc, ORIGINAL + "=")
             if re.fullmatch("[0-9]{1,9}", number) and at + 1 != int(number) <= len(sentence.tokens):
                 head, relation = int(number) - 1 if int(number) else None, original
-        parsed.append(copy_of(token))
+        parsed.append(copy(token))
         parsed[-1].head, parsed[-1].deprel = head, relation
     again = _valid_tree(replace(sentence, tokens=parsed))
     if all(
@@ -54,7 +55,7 @@ def without_note(misc: str, opening: str) -> str:
 def _valid_tree(sentence: Sentence) -> list[Token]:
     """Words that have no place in the tree hang from its root by `dep`, the unknown relation."""
     tree = universal(sentence)
-    tokens = list(map(copy_of, tree.tokens)) if tree is sentence else tree.tokens
+    tokens = list(map(copy, tree.tokens)) if tree is sentence else tree.tokens
     _break_cycles(tokens)
     tops = [at for at, token in enumerate(tokens) if token.head is None]
     root = min(tops, key=lambda at: (tokens[at].deprel != "root", tokens[at].upos != "VERB"))

@@ -5,11 +5,11 @@ It is JSON Lines. A line has a sentence only where that differs from the line be
 
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
-from operator import attrgetter
 from pathlib import Path
 from typing import IO
 
 import orjson
+from msgspec.structs import astuple
 
 from nomint.corpus.model import Sentence, Token
 from nomint.errors import InputError
@@ -18,8 +18,6 @@ from nomint.task import Task
 
 SUFFIX = ".snapshot"
 EXAMPLE_FIELDS = [field.name for field in fields(Example) if field.name != "sentence"]
-
-_token_values = attrgetter(*(field.name for field in fields(Token)))
 
 
 def write_snapshot(examples: Sequence[Example], labels: Sequence[str], target: IO[bytes]) -> None:
@@ -31,7 +29,7 @@ def write_snapshot(examples: Sequence[Example], labels: Sequence[str], target: I
                 "text": sentence.text,
                 "id": sentence.id,
                 "document": sentence.document,
-                "tokens": list(map(_token_values, sentence.tokens)),
+                "tokens": list(map(astuple, sentence.tokens)),
             }
         previous = sentence
         target.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))

@@ -50,16 +50,13 @@ class FormMatcher:
         heads = [
             at
             for at, token in enumerate(sentence.tokens)
-            if (token.upos in pos or not pos) and picks(token.lemma or token.form)
+            if (not pos or token.upos in pos) and picks(token.lemma or token.form)
         ]
-        if not (heads and self.dependent):
-            return [(head, None) for head in heads]
-        tree, wanted = universal(sentence), set(heads)
-        return sorted(
-            (token.head, at)
-            for at, token in enumerate(tree.tokens)
-            if token.head in wanted and self.dependent.fits(tree, at)
-        )
+        if not heads:
+            return []
+        if self.dependent:
+            return self.dependent.matches(universal(sentence), set(heads))
+        return [(head, None) for head in heads]
 
 
 class DependentTest:
@@ -72,7 +69,14 @@ class DependentTest:
             self.relations |= {"nmod"} if head_pos and head_pos <= NOMINALS else {"nmod", "obl"}
         self.possessives = {each for each in self.relations if each.endswith(":poss")}
 
-    def fits(self, tree: Sentence, at: int) -> bool:
+    def matches(self, tree: Sentence, heads: set[int]) -> list[Match]:
+        return sorted(
+            (token.head, at)
+            for at, token in enumerate(tree.tokens)
+            if token.head in heads and self._fits(tree, at)
+        )
+
+    def _fits(self, tree: Sentence, at: int) -> bool:
         token = tree.tokens[at]
         relation = token.deprel.partition(":")[0]
         if token.deprel not in self.relations and relation not in self.relations:

@@ -72,6 +72,7 @@ def test_documents_follow_newdoc():
         (f"2-5\tx{BLANKS}", "runs past the last word"),
         ("2\tx\tx\n", "3 tab-separated columns"),
         (row(1, "x"), "Is a blank line missing"),
+        (row(1, "b"), "Is a blank line missing"),
         (row(2, "x", head="9"), "head 9 is past"),
         (row(2, "x", head="2"), "head “2”"),
         (row(2, "x", head="one"), "head “one”"),
