@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from typing import Any, TypeVar
 
-from django.db import connection, models
+from django.db import connection, models, transaction
 from django.db.models.expressions import RawSQL
 
 BATCH_SIZE = 2000
 LARGEST_ID = 2**63 - 1
-# SQLite copies each page that a statement changes, so fewer statements are quicker. One may have
-# 32,766 values.
-ROWS_A_STATEMENT = 1000
+# A longer statement takes more time to prepare than it saves.
+ROWS_A_STATEMENT = 100
 
 T = TypeVar("T")
 Commit = Callable[[], AbstractContextManager[None]]
@@ -36,27 +35,32 @@ def ids_in_sql(ids: Iterable[int]) -> str:
 
 def insert_rows(model: type[models.Model], rows: Sequence[dict[str, Any]], **shared: Any) -> None:
     """As `bulk_create`, but quicker. Rows have their keys in one order, and all get `shared`."""
+    if not rows:
+        return
     defaults = {
         field.attname: field.get_db_prep_save(field.get_default(), connection)
         for field in model._meta.concrete_fields
-        if rows and not field.primary_key and field.attname not in rows[0]
+        if not field.primary_key and field.attname not in rows[0]
     }
-    for batch in batches(rows, ROWS_A_STATEMENT):
-        columns = dict(zip(batch[0], zip(*map(dict.values, batch), strict=True), strict=True))
-        # Most columns hold one value, which is sent once and not for each row.
-        varying = {name: v for name, v in columns.items() if v.count(v[0]) < len(batch)}
-        same = {name: v[0] for name, v in columns.items() if name not in varying}
-        same = defaults | shared | same
-        # A row of VALUES cannot be empty, so each begins with a zero.
-        listed = ", ".join([f"(0{', %s' * len(varying)})"] * len(batch))
-        selected = [_typed(f"column{at}", model, name) for at, name in enumerate(varying, 2)]
-        selected += ["%s"] * len(same)
-        names = ", ".join(map(connection.ops.quote_name, [*varying, *same]))
-        with connection.cursor() as cursor:
-            cursor.execute(
-                f"INSERT INTO {model._meta.db_table} ({names}) "
+    columns = dict(zip(rows[0], zip(*map(dict.values, rows), strict=True), strict=True))
+    # Most columns hold one value, which is sent once and not for each row.
+    varying = {name: v for name, v in columns.items() if v.count(v[0]) < len(rows)}
+    same = defaults | shared | {name: v[0] for name, v in columns.items() if name not in varying}
+    names = ", ".join(map(connection.ops.quote_name, [*varying, *same]))
+    selected = [_typed(f"column{at}", model, name) for at, name in enumerate(varying, 2)]
+    selected += ["%s"] * len(same)
+    # So as to undo a statement that fails, SQLite would copy each page that it changes. The
+    # transaction undoes it here.
+    insert = "INSERT OR FAIL" if connection.vendor == "sqlite" else "INSERT"
+    values = zip(*varying.values(), strict=True) if varying else [()] * len(rows)
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+        for size, alike in groupby(batches(values, ROWS_A_STATEMENT), len):
+            # A row of VALUES cannot be empty, so each begins with a zero.
+            listed = ", ".join([f"(0{', %s' * len(varying)})"] * size)
+            cursor.executemany(
+                f"{insert} INTO {model._meta.db_table} ({names}) "
                 f"SELECT {', '.join(selected)} FROM (VALUES {listed}) AS listed",
-                [*same.values(), *chain.from_iterable(zip(*varying.values(), strict=True))],
+                [[*same.values(), *chain.from_iterable(batch)] for batch in alike],
             )
 
 

@@ -88,7 +88,7 @@ else:
             "timeout": 60,
             "init_command": (
                 "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;"
-                "PRAGMA journal_size_limit=67108864; PRAGMA cache_size=-16000"
+                "PRAGMA journal_size_limit=67108864; PRAGMA cache_size=-32000"
             ),
         },
     }

@@ -69,10 +69,7 @@ def find_candidates(
     if found.pair_count:
         candidates = _beyond_pairs(found, candidates)
     done = found.pair_count
-    for batch in batches(candidates, CANDIDATE_BATCH):
-        for number, candidate in enumerate(batch, done + 1):
-            candidate.example.id = candidate.example.id or str(number)
-        rows = [occurrence_row(candidate, task) for candidate in batch]
+    for rows in batches(_numbered_rows(candidates, task, done + 1), CANDIDATE_BATCH):
         with attempt.commit():
             found = CandidateSet.objects.select_for_update().get(pk=found.pk)
             if new := [] if found.is_complete else rows[found.count - done :]:
@@ -86,6 +83,14 @@ def find_candidates(
         CandidateSet.objects.filter(pk=found.pk).update(is_complete=True)
     found.refresh_from_db()
     return found
+
+
+def _numbered_rows(
+    candidates: Iterable[Candidate], task: Task, first: int
+) -> Iterator[dict[str, Any]]:
+    for number, candidate in enumerate(candidates, first):
+        candidate.example.id = candidate.example.id or str(number)
+        yield occurrence_row(candidate, task)
 
 
 def _candidates(attempt: Attempt, corpus: Corpus, task: Task, start: float) -> Iterator[Candidate]:

@@ -118,7 +118,8 @@ def _verbatim_blocks(member: InputMember) -> Iterator[str]:
             raise refusal(cause, pending + readable) from error
         if "\0" in pending:
             raise refusal(NOT_TEXT, pending.partition("\0")[0])
-        if not encoding.startswith("utf") and (misread := MISREAD_UTF8.search(pending)):
+        may_be_misread = not encoding.startswith("utf") and not pending.isascii()
+        if may_be_misread and (misread := MISREAD_UTF8.search(pending)):
             raise refusal(MIXED, pending[: misread.start()])
         # A final carriage return may be half of a pair.
         cut = max(pending.rfind("\n"), pending.rfind("\r", 0, -1)) + 1
