@@ -17,7 +17,6 @@ from annotate.items.blindness import open_labels, visible
 from annotate.measuring.advice import advice
 from annotate.models import Action, Decision, Item, Member, Role
 from annotate.paging import number_in
-from annotate.templatetags.display import MOST_AT_A_GLANCE
 from nomint.schemes.scheme import LONGEST_NAME, Label
 from nomint.task import Task
 
@@ -117,7 +116,6 @@ def _choices(task: Task, readings: dict[str, str]) -> list[Choice]:
 def _evidence(member: Member, item: Item) -> dict[str, Any]:
     task = member.study.task
     judgments = list(item.judgments.select_related("member__user", "round").order_by("pk"))
-    choices = _choices(task, task.readings(item.example()))
     return {
         "is_shown": True,
         "votes": [
@@ -129,8 +127,7 @@ def _evidence(member: Member, item: Item) -> dict[str, Any]:
         ],
         "advice": advice(member.study, [item.pk]).get(item.pk) if len(judgments) > 1 else None,
         "history": history(item, judgments),
-        "choices": choices,
+        "choices": _choices(task, task.readings(item.example())),
         "exclude": EXCLUDE,
-        "needs_finder": len(choices) > MOST_AT_A_GLANCE or not all(each.key for each in choices),
         "verb": item.example().verb,
     }

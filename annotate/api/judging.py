@@ -108,8 +108,7 @@ class CurrentGuidelines(Endpoint):
     @extend_schema("get_guidelines", summary="Read the guidelines", responses=GuidelinesSerializer)
     def get(self, request: Request, study_id: int) -> Response:
         """For judges. `Accept-Language` chooses the language."""
-        study = self.member(Role.JUDGE).study
-        guidelines = study.guidelines.get(version=study.guidelines_version)
+        guidelines = self.member(Role.JUDGE).study.current_guidelines()
         return Response(
             {"version": guidelines.version, "markdown": guidelines.page(get_language() or "")}
         )

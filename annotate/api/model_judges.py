@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import transaction
 from django.http import FileResponse
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -57,7 +57,8 @@ class NewModelJudgeSerializer(SentLabelsSerializer):
     )
 
 
-class TrialSerializer(Sent):
+@extend_schema_serializer(component_name="Trial")
+class LanguageModelSerializer(Sent):
     model = serializers.CharField(max_length=200, help_text="Its name at the site's endpoint.")
     language = serializers.CharField(
         max_length=3, default="", help_text="Of the guidelines. Or else the scheme's."
@@ -207,11 +208,11 @@ class OneModelJudge(Endpoint):
     def get(self, request: Request, study_id: int, judge_id: int) -> Response:
         """For researchers. The figures are on the randomly sampled items."""
         # It needs NumPy, which the site does not load at start.
-        from annotate.model_judges.comparing import Panel
+        from annotate.model_judges.comparing import RoundVotes
 
         member, judge = require_model_judge(request, study_id, judge_id)
         round_ = listing.chosen_round(member.study, self.asked(WhichRoundSerializer)["round"])
-        return Response(ModelJudgeFiguresSerializer(Panel(member, round_).compare(judge)).data)
+        return Response(ModelJudgeFiguresSerializer(RoundVotes(member, round_).compare(judge)).data)
 
     @extend_schema(
         "remove_model_judge",
@@ -269,12 +270,14 @@ class Trials(Endpoint):
     @extend_schema(
         "try_language_model",
         summary="Try a language model on ten items",
-        request=TrialSerializer,
+        request=LanguageModelSerializer,
         responses={202: ModelJudgeSerializer},
     )
     def post(self, request: Request, study_id: int) -> Response:
         """For researchers. When its `job` has ended, the model judge's `usage` has the tokens."""
-        judge = asking.start_trial(self.member(Role.RESEARCHER), **self.sent(TrialSerializer))
+        judge = asking.start_trial(
+            self.member(Role.RESEARCHER), **self.sent(LanguageModelSerializer)
+        )
         return Response(ModelJudgeSerializer(judge).data, 202)
 
 

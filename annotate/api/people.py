@@ -1,13 +1,12 @@
-from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotate.access import is_researcher, user_of, with_site_role
-from annotate.accounts.links import for_sending
 from annotate.api.base import CONFIRMED, Endpoint, Sent
 from annotate.confirming import gold_change
+from annotate.items.slots import choose_judging
 from annotate.models import Member, Role, Study
 from annotate.studies import actions, people
 from nomint.errors import InputError
@@ -89,9 +88,8 @@ class Invitations(Endpoint):
     def post(self, request: Request, study_id: int) -> Response:
         """For researchers. Only an admin can invite researchers and admins."""
         member = self.member(Role.RESEARCHER)
-        token = people.invite(member, Role[self.sent(NewInvitationSerializer)["role"].upper()])
-        link = for_sending(request, reverse("invitation", args=[token]))
-        return Response({"link": link}, 201)
+        role = Role[self.sent(NewInvitationSerializer)["role"].upper()]
+        return Response({"link": people.invitation_link(request, member, role)}, 201)
 
     @extend_schema("withdraw_invitations", summary="Withdraw invitations", responses={204: None})
     def delete(self, request: Request, study_id: int) -> Response:
@@ -138,7 +136,7 @@ class Judging(Endpoint):
         member = self.member(Role.RESEARCHER)
         # Scripts for 0.1.0 send this with no confirmation, so it tells afterwards.
         before = member.study.gold_count
-        people.choose_judging(member, self.sent(JudgingSerializer)["is_judging"])
+        choose_judging(member, self.sent(JudgingSerializer)["is_judging"])
         change = gold_change(before, Study.objects.get(pk=study_id).gold_count)
         return Response(MemberSerializer(member).data | {"effects": [change] if change else []})
 

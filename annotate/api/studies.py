@@ -11,8 +11,8 @@ from annotate.bulk import LARGEST_ID
 from annotate.models import Draw, Job, Member, Role, Study
 from annotate.models.schemes import task_named
 from annotate.studies import actions
-from annotate.studies.drawing import MOST_SHARED, start_draw
-from annotate.studies.forms import LARGEST_NUMBER, MOST_JUDGES
+from annotate.studies.drawing import LARGEST_NUMBER, MOST_SHARED, start_draw
+from annotate.studies.forms import MOST_JUDGES
 from annotate.studies.setup import create_study
 from annotate.studies.undoing import set_archived
 

@@ -1,6 +1,5 @@
 """Labels that were made elsewhere."""
 
-from pathlib import PurePath
 from typing import Any
 
 from django.core.files.storage import default_storage
@@ -103,12 +102,12 @@ class ImportedLabels(Endpoint):
 
         member, sent = self.member(Role.RESEARCHER), self.sent(VoteImportSerializer)
         file = uploads.store(sent["files"])
-        name = sent["name"] or PurePath(file).stem[:100]
         try:
-            return accepted(start_import(member, file, name, sent["source"], _choices(sent)))
+            job = start_import(member, file, sent["name"], sent["source"], _choices(sent))
         except InputError:
             default_storage.delete(file)
             raise
+        return accepted(job)
 
 
 @extend_schema(tags=["Agreement"])

@@ -13,7 +13,7 @@ from annotate.access import require_member
 from annotate.confirming import may_ask
 from annotate.crowds import actions, links
 from annotate.crowds.forms import ExclusionForm, LinkForm
-from annotate.crowds.work import work_file, work_of_judges
+from annotate.crowds.work import work_file, work_of, work_of_judges
 from annotate.crowds.workers import idle_workers
 from annotate.feedback import errors_as_messages
 from annotate.models import CrowdLink, EarlierBatch, Role
@@ -92,12 +92,11 @@ def judge(request: HttpRequest, study_id: int, member_id: int) -> HttpResponse:
                 actions.exclude(request, person, form.cleaned_data["reason"])
                 messages.success(request, f"{actions.known_as(person)} is excluded.")
         return redirect("crowd", study_id)
-    row = next((row for row in work_of_judges(member.study) if row.member == person.pk), None)
     earlier = EarlierBatch.objects.filter(worker=person.pk).select_related("link", "consent")
     context = {
         "member": member,
         "person": person,
-        "row": row,
+        "row": work_of(person),
         "form": form,
         "earlier": earlier.order_by("pk"),
     }

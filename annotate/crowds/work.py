@@ -7,14 +7,16 @@ from datetime import datetime
 from functools import partial
 from statistics import median
 
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.http import FileResponse, Http404
 from django.shortcuts import get_object_or_404
 
+from annotate.access import with_site_role
 from annotate.bulk import BATCH_SIZE
 from annotate.crowds.endings import progress_of
 from annotate.downloads import download
 from annotate.items.practice import check_scores
+from annotate.measuring.judges import median_seconds
 from annotate.models import Action, CrowdLink, EarlierBatch, Judgment, Member, Standing, Study
 from nomint.tables.writing import write_table
 
@@ -69,24 +71,22 @@ class Habits:
 
 def work_of_judges(study: Study) -> list[Work]:
     """Every judge, and each researcher who has answered, in the order in which they joined."""
-    habits, checks = _habits(study), check_scores(study)
+    habits = _habits(study, Judgment.objects.all())
     all_labels = sum((each.labels for each in habits.values()), Counter[str]())
-    paces = [median(each.times) / 1000 for each in habits.values() if each.times]
-    too_fast = max(FAST_SECONDS, FAST_SHARE_OF_USUAL * median(paces or [0]))
-    last_answers = dict(study.members.values_list("pk").annotate(Max("judgments__created")))
-    members = study.members.exclude(user=None).order_by("pk")
-    batches = EarlierBatch.objects.filter(link__study=study).order_by("pk")
-    earlier_labels = dict(batches.values_list("worker", "label_count"))
-    rows = []
-    for member in members.select_related("user", "worker__link", "worker__consent"):
-        is_staff = member.is_researcher or (member.user and member.user.is_superuser)
-        if member.pk in habits or member.excluded_at or not is_staff:
-            own = habits.get(member.pk, Habits())
-            row = _row(member, own, checks.get(member.pk, (0, 0)), last_answers.get(member.pk))
-            row.earlier_labels = earlier_labels.get(member.pk, 0)
-            row.warnings = _warnings(row, own, too_fast, all_labels, len(study.task.labels))
-            rows.append(row)
+    rows = _rows(study, study.members.exclude(user=None), habits)
+    usual = median([row.median_seconds for row in rows if row.median_seconds is not None] or [0])
+    too_fast = max(FAST_SECONDS, FAST_SHARE_OF_USUAL * usual)
+    for row in rows:
+        own = habits.get(row.member, Habits())
+        row.warnings = _warnings(row, own, too_fast, all_labels, len(study.task.labels))
     return rows
+
+
+def work_of(judge: Member) -> Work | None:
+    """Without warnings, which take reading all the other judges' work."""
+    study = judge.study
+    rows = _rows(study, study.members.filter(pk=judge.pk), _habits(study, judge.judgments.all()))
+    return rows[0] if rows else None
 
 
 def work_file(study: Study, name: str, link_id: int = 0) -> FileResponse:
@@ -141,8 +141,8 @@ def _of_link(rows: list[Work], link: CrowdLink) -> list[Work]:
     return found
 
 
-def _habits(study: Study) -> dict[int, Habits]:
-    answers = Judgment.objects.filter(round__study=study, round__source="")
+def _habits(study: Study, judgments: QuerySet[Judgment]) -> dict[int, Habits]:
+    answers = judgments.filter(round__study=study, round__source="")
     said = study.history.at().in_sql()
     columns = answers.values_list(
         "member", "action", "standing", "is_current", "milliseconds", said
@@ -152,9 +152,26 @@ def _habits(study: Study) -> dict[int, Habits]:
         own = habits[member]
         own.active_milliseconds += min(milliseconds or 0, LONGEST_ACTIVE_MILLISECONDS)
         if is_current and action == Action.LABEL and standing != Standing.PRACTICE:
-            own.labels.update([label] if label else [])
-            own.times.extend([milliseconds] if milliseconds else [])
+            if label:
+                own.labels[label] += 1
+            if milliseconds:
+                own.times.append(milliseconds)
     return dict(habits)
+
+
+def _rows(study: Study, members: QuerySet[Member], habits: dict[int, Habits]) -> list[Work]:
+    checks = check_scores(study)
+    last_answers = dict(members.values_list("pk").annotate(Max("judgments__created")))
+    batches = EarlierBatch.objects.filter(link__study=study).order_by("pk")
+    earlier_labels = dict(batches.values_list("worker", "label_count"))
+    rows = []
+    for member in members.select_related("user", "worker__link", "worker__consent").order_by("pk"):
+        if member.pk in habits or member.excluded_at or not with_site_role(member).is_researcher:
+            own = habits.get(member.pk, Habits())
+            row = _row(member, own, checks.get(member.pk, (0, 0)), last_answers.get(member.pk))
+            row.earlier_labels = earlier_labels.get(member.pk, 0)
+            rows.append(row)
+    return rows
 
 
 def _row(member: Member, own: Habits, checks: tuple[int, int], last: datetime | None) -> Work:
@@ -174,7 +191,7 @@ def _row(member: Member, own: Habits, checks: tuple[int, int], last: datetime | 
         # The browser reports each answer's time, so the server's clock caps their sum.
         active_seconds=round(active if elapsed is None else min(active, elapsed)),
         elapsed_seconds=None if elapsed is None else round(elapsed),
-        median_seconds=round(median(own.times) / 1000, 2) if own.times else None,
+        median_seconds=round(median_seconds(own.times), 2) if own.times else None,
         practice_right=member.practice_right,
         practice_answered=member.practice_answered,
         checks_right=checks[0],

@@ -10,6 +10,7 @@ from django.utils import timezone
 from annotate.items.blindness import hidden_from
 from annotate.jobs.queue import enqueue
 from annotate.jobs.running import Attempt
+from annotate.measuring.judges import judge_names
 from annotate.measuring.rounds import headline_among, whole_rounds
 from annotate.models import AgreementFigures, Job, Judgment, Level, Member, Round, Study
 
@@ -86,10 +87,9 @@ def study_agreement(
     ]
     if viewer:
         _withhold_telling_figures(rounds, viewer)
-    names = study.members.values_list("pk", "user__username", "imported_name")
     return StudyAgreement(
         rounds=rounds,
-        judge_names={pk: username or imported for pk, username, imported in names},
+        judge_names=judge_names(study),
         computed=stored.computed if stored else None,
         is_stale=stored is None or stored.revision < study.revision,
         job=job,

@@ -1,6 +1,7 @@
-"""Who judged, in numbers that name nobody, for a data card or a paper."""
+"""Who judged: their names, their pace, and the counts that a data card or a paper gives."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from annotate.models import CrowdWorker, EarlierBatch, Judgment, Member, Standing, Study
@@ -19,6 +20,18 @@ class JudgeCounts:
     quotas: list[int]
     consents: dict[tuple[int, int], int]
     """By link id and version, how many workers agreed to that text."""
+
+
+def judge_names(study: Study) -> dict[int, str]:
+    """By member id."""
+    names = study.members.values_list("pk", "user__username", "imported_name")
+    return {pk: username or imported for pk, username, imported in names}
+
+
+def median_seconds(milliseconds: Sequence[int]) -> float:
+    import numpy as np
+
+    return float(np.median(milliseconds)) / 1000
 
 
 def judge_counts(study: Study) -> JudgeCounts:

@@ -15,6 +15,7 @@ import numpy as np
 from django.db.models import IntegerField
 from django.db.models.functions import Cast
 
+from annotate.measuring.judges import median_seconds
 from annotate.measuring.rounds import IS_INDEPENDENT
 from annotate.models import Round
 from annotate.models.schemes import Labels
@@ -62,7 +63,7 @@ def read_votes(round_: Round, labels: Labels) -> Votes:
     copies = np.bincount(np.asarray(items)).astype(float)
     return Votes(
         _ratings(list(combinations), copies, list(answers), labels.task.label_names),
-        {member: float(np.median(each)) / 1000 for member, each in times.items()},
+        {member: median_seconds(each) for member, each in times.items()},
         np.asarray(items),
         np.asarray(last_judgments),
         np.asarray(is_random, dtype=bool),

@@ -25,7 +25,7 @@ def measure(study: Study, round_: Round, labels: Labels | None = None) -> dict[s
     if not len(votes.items):
         return None
     model = dawid_skene(votes.ratings) if round_.has_named_judges else None
-    habits = _habits(study, votes)
+    checks = check_scores(study)
     scopes = {"random": votes.on_random_items()}
     if not votes.is_random.all():
         scopes["all"] = votes
@@ -34,7 +34,7 @@ def measure(study: Study, round_: Round, labels: Labels | None = None) -> dict[s
         "level": labels.level.value,
         "left_out": unreadable_count(round_, labels),
         **{
-            name: _figures(labels.task, round_, kept, model, habits)
+            name: _figures(labels.task, round_, kept, model, checks)
             for name, kept in scopes.items()
         },
         "model": model
@@ -51,7 +51,7 @@ def _figures(
     round_: Round,
     votes: Votes,
     model: DawidSkene | None,
-    habits: dict[int, dict[str, Any]],
+    checks: dict[int, tuple[int, int]],
 ) -> dict[str, Any]:
     ratings = votes.ratings
     summary = summarise(
@@ -59,7 +59,8 @@ def _figures(
     )
     figures = asdict(summary)
     for judge in figures["per_judge"]:
-        judge.update(habits[judge["judge"]])
+        right, answered = checks.get(judge["judge"], (0, 0))
+        judge.update(seconds=votes.seconds.get(judge["judge"]), checks=answered, checks_right=right)
     paper_labels = task.paper_labels
     has_more_labels = set() < set(paper_labels) < set(ratings.label_names)
     periods = [] if round_.source else over_time(ratings, votes.items, votes.last_judgments)
@@ -82,14 +83,3 @@ def _dated(periods: list[Period]) -> list[dict[str, Any]]:
         }
         for period in periods
     ]
-
-
-def _habits(study: Study, votes: Votes) -> dict[int, dict[str, Any]]:
-    """Each judge's median seconds per label, and their answers to the study's check items."""
-    habits: dict[int, dict[str, Any]] = {
-        judge: {"seconds": votes.seconds.get(judge), "checks": 0, "checks_right": 0}
-        for judge in votes.ratings.judge_names
-    }
-    for member, (checks_right, checks) in check_scores(study).items():
-        habits.get(member, {}).update(checks=checks, checks_right=checks_right)
-    return habits

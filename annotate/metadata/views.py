@@ -2,10 +2,10 @@ from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from annotate.access import corpora_of, require_member, require_researcher
+from annotate.access import corpora_of, require_corpus, require_member, require_researcher, user_of
 from annotate.downloads import download
 from annotate.feedback import errors_as_messages
 from annotate.measuring.rounds import (
@@ -40,10 +40,9 @@ def sampling_fields(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def read_metadata(request: HttpRequest, corpus_id: int) -> HttpResponse:
-    user = require_researcher(request)
-    corpus = get_object_or_404(corpora_of(user), pk=corpus_id)
+    corpus = require_corpus(request, corpus_id)
     with errors_as_messages(request):
-        return redirect(start_reading(corpus, user))
+        return redirect(start_reading(corpus, user_of(request)))
     return redirect(corpus)
 
 

@@ -98,7 +98,7 @@ def start_trial(
     endpoint.check_allowed(model)
     with locked(member.study_id) as tally:
         study = tally.study
-        guidelines = study.guidelines.get(version=study.guidelines_version)
+        guidelines = study.current_guidelines()
         if language and language not in guidelines.pages:
             raise InputError(f"The guidelines are in: {', '.join(guidelines.pages)}.")
         request = {

@@ -77,7 +77,7 @@ class AgainstGold:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ModelJudgeFigures:
     judge: ModelJudge
     round: Round
     level: str
@@ -105,8 +105,8 @@ class Comparison:
         return VERDICTS.get(self.verdict) or self.gap.difference.reason
 
 
-class Panel:
-    """The judges of one round. Their votes are read once, for any number of model judges."""
+class RoundVotes:
+    """The votes of one round, which are read once for any number of model judges."""
 
     def __init__(self, viewer: Member, round_: Round) -> None:
         self.study, self.round = viewer.study, round_
@@ -125,7 +125,7 @@ class Panel:
             combinations[item] = known.setdefault(combination, combination)
         return combinations
 
-    def compare(self, judge: ModelJudge, each_judge: bool = True) -> Comparison:
+    def compare(self, judge: ModelJudge, each_judge: bool = True) -> ModelJudgeFigures:
         rows = judge.labels.filter(item__is_random=True)
         given = dict(rows.exclude(label="").values_list("item", "label").iterator())
         read = reader(judge, self.labels)
@@ -140,7 +140,7 @@ class Panel:
         found = _gap(ratings, [said for _, said in shared])
         if self._is_telling(found.difference):
             found = Gap(None, None, _withheld(found.difference))
-        return Comparison(
+        return ModelJudgeFigures(
             judge,
             self.round,
             self.labels.level,

@@ -37,7 +37,7 @@ class TrialForm(forms.Form):
 
     def __init__(self, data: Any, study: Study) -> None:
         super().__init__(data, initial={"language": study.task.language})
-        pages = study.guidelines.get(version=study.guidelines_version).pages
+        pages = study.current_guidelines().pages
         language: Any = self.fields["language"]
         language.choices = [(code, language_name(code)) for code in pages]
         if settings.LLM_MODELS:

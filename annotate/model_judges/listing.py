@@ -31,7 +31,7 @@ REPLY_COLUMNS = ("question", "reply", "failure", "answered_by", "prompt_tokens",
 
 
 @dataclass(frozen=True)
-class Shown:
+class ListedLabel:
     answer: ModelLabel
     item: Item
     label: str
@@ -89,7 +89,7 @@ def chosen_labels(
     return rows.exclude(Exists(hidden)).select_related("item__occurrence")
 
 
-def revealed(member: Member, round_: Round, page: Sequence[ModelLabel]) -> list[Shown]:
+def revealed(member: Member, round_: Round, page: Sequence[ModelLabel]) -> list[ListedLabel]:
     note_sightings(member, [answer.item.occurrence_id for answer in page])
     given = Judgment.objects.filter(IS_INDEPENDENT, item__in=[answer.item_id for answer in page])
     labels, votes = member.study.history.at(), defaultdict(list)
@@ -97,7 +97,7 @@ def revealed(member: Member, round_: Round, page: Sequence[ModelLabel]) -> list[
         if vote.round_id == round_.pk:
             label = labels.of(vote.label, vote.scheme_version) or vote.label
             votes[vote.item_id].append((vote.member.name, label))
-    return [Shown(row, row.item, row.said, votes[row.item_id]) for row in page]  # type: ignore[attr-defined]
+    return [ListedLabel(row, row.item, row.said, votes[row.item_id]) for row in page]  # type: ignore[attr-defined]
 
 
 def labels_file(member: Member, judge: ModelJudge) -> FileResponse:

@@ -25,7 +25,7 @@ MOST_JUDGES_LISTED = 30
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def model_judges(request: HttpRequest, study_id: int) -> HttpResponse:
-    from annotate.model_judges.comparing import Panel
+    from annotate.model_judges.comparing import RoundVotes
 
     member = require_member(request, study_id, Role.RESEARCHER)
     study = member.study
@@ -33,13 +33,13 @@ def model_judges(request: HttpRequest, study_id: int) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             return redirect(asking.start_trial(member, **form.cleaned_data))
-    panel = Panel(member, listing.chosen_round(study, None))
+    votes = RoundVotes(member, listing.chosen_round(study, None))
     judges = study.model_judges.ready().order_by("pk")
     context = {
         "member": member,
         "study": study,
-        "round": panel.round,
-        "comparisons": [panel.compare(judge, each_judge=False) for judge in judges],
+        "round": votes.round,
+        "comparisons": [votes.compare(judge, each_judge=False) for judge in judges],
         "form": form,
         "host": endpoint.host(),
         "not_set_up": endpoint.NOT_SET_UP,
@@ -49,11 +49,11 @@ def model_judges(request: HttpRequest, study_id: int) -> HttpResponse:
 
 @require_safe
 def model_judge(request: HttpRequest, study_id: int, judge_id: int) -> HttpResponse:
-    from annotate.model_judges.comparing import Panel
+    from annotate.model_judges.comparing import RoundVotes
 
     member, judge = require_model_judge(request, study_id, judge_id)
     round_ = listing.chosen_round(member.study, number_in(request, "round"))
-    found = Panel(member, round_).compare(judge)
+    found = RoundVotes(member, round_).compare(judge)
     matrix = found.gold.confusion
     is_whole = request.GET.get("judges") == "all"
     context = {

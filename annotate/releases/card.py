@@ -11,10 +11,17 @@ from django.db.models import Count
 from annotate.measuring.rounds import headline_round, whole_rounds
 from annotate.measuring.summary import measure
 from annotate.metadata.sampling import in_words, sampling_note
-from annotate.models import GoldBasis, Judgment, Level, Release, Standing, Status, Study
+from annotate.models import GoldBasis, Level, Release, Status, Study
 from annotate.releases.archive import Record
 from annotate.releases.citation import authors_of
-from annotate.releases.methods import Measured, exclusions, is_by_a_model, with_interval
+from annotate.releases.methods import (
+    Measured,
+    counted_votes,
+    exclusions,
+    is_by_a_model,
+    with_interval,
+    without_gold,
+)
 from nomint.task import MODEL_LABELLED
 
 MOST_SOURCES = 20
@@ -96,8 +103,7 @@ def _counts(study: Study, counts: Counts) -> Iterator[str]:
     rows.append(("All", counts.sides["train"], counts.sides["test"]))
     yield "## Counts"
     yield _table(["Label", "Train", "Test", "Total"], [(*row, row[1] + row[2]) for row in rows])
-    without = study.items.regular().filter(gold="").values_list("status").annotate(Count("pk"))
-    if left_out := ", ".join(f"{n:,} {status}" for status, n in without.order_by("status")):
+    if left_out := ", ".join(f"{n:,} {status}" for status, n in without_gold(study).items()):
         yield f"Items with no gold label are left out: {left_out}."
     if set_aside := study.practice_count + study.check_count:
         yield f"Practice and check items are left out: {set_aside:,}."
@@ -211,8 +217,7 @@ def _scheme(study: Study) -> Iterator[str]:
 
 
 def _guidelines(study: Study) -> Iterator[str]:
-    votes = Judgment.objects.filter(round__study=study, is_current=True, standing=Standing.COUNTED)
-    given = dict(votes.values_list("guidelines_version").annotate(Count("pk")))
+    given = dict(counted_votes(study).values_list("guidelines_version").annotate(Count("pk")))
     versions = list(study.guidelines.order_by("version"))
     yield "## Guidelines"
     yield _table(

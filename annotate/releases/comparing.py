@@ -19,7 +19,7 @@ MOST_SHOWN = 200
 
 
 @dataclass
-class Comparison:
+class ReleaseComparison:
     counts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(KINDS, 0))
     unchanged: int = 0
     relabellings: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -27,8 +27,8 @@ class Comparison:
     """The first few of each kind."""
 
 
-def compare(before: Release, after: Release) -> Comparison:
-    comparison = Comparison()
+def compare(before: Release, after: Release) -> ReleaseComparison:
+    comparison = ReleaseComparison()
     for change in changes(before, after):
         kind = change["change"]
         comparison.counts[kind] += 1

@@ -9,6 +9,7 @@ from django.utils.text import slugify
 
 from annotate.downloads import download
 from annotate.items.blindness import reveal_all
+from annotate.measuring.judges import judge_names
 from annotate.models import Member, Release
 from annotate.releases import tables
 from annotate.releases.comparing import CHANGE_COLUMNS, changes
@@ -32,7 +33,7 @@ def export(member: Member, table: str, format: str) -> FileResponse:
                 rows = tables.gold_rows(study, tables.exported_items(study))
                 write_table(tables.gold_columns(study), rows, format, file)
             else:
-                rows = tables.judgment_rows(study, tables.judge_names(study))
+                rows = tables.judgment_rows(study, judge_names(study))
                 write_table(tables.JUDGMENT_COLUMNS, rows, format, file)
 
     reveal_all(member)

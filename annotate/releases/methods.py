@@ -155,13 +155,13 @@ def _labels(study: Study) -> Iterator[str]:
         yield f"They were reached by {plural(changes, 'revision')} of the scheme during the study."
 
 
-def _counted(study: Study) -> QuerySet[Judgment]:
+def counted_votes(study: Study) -> QuerySet[Judgment]:
     return Judgment.objects.filter(round__study=study, is_current=True, standing=Standing.COUNTED)
 
 
 def _judges(study: Study) -> Iterator[str]:
     kinds = ("pk", "member", "item", "round", "guidelines_version")
-    counts = _counted(study).aggregate(*(Count(kind, distinct=True) for kind in kinds))
+    counts = counted_votes(study).aggregate(*(Count(kind, distinct=True) for kind in kinds))
     labels, judges, items, rounds, versions = (counts[f"{kind}__count"] for kind in kinds)
     if not labels:
         yield "No judge’s labels were collected in this study."
@@ -212,7 +212,7 @@ def _screening(study: Study) -> Iterator[str]:
 def exclusions(study: Study) -> str:
     counts = judge_counts(study)
     if not counts.excluded:
-        return "No judge was excluded." if _counted(study).exists() else ""
+        return "No judge was excluded." if counted_votes(study).exists() else ""
     return (
         f"We excluded {plural(counts.excluded, 'judge')} and their "
         f"{plural(counts.excluded_labels, 'label')}, which count towards neither the labels "
@@ -284,19 +284,25 @@ def _gold(study: Study) -> Iterator[str]:
         yield f"A model made {count:,} of those that came with the corpus ({MODEL_LABELLED})."
     in_force = Decision.objects.filter(pk__in=study.items.regular().values("decision"))
     if adjudicators := set(in_force.values_list("member", flat=True).distinct()):
-        judged = _counted(study).filter(member__in=adjudicators).values("member").distinct().count()
-        yield (
-            f"Decisions were made by {plural(len(adjudicators), 'adjudicator')}"
-            + (f", including {judged:,} of the judges." if judged else ".")
+        judged = (
+            counted_votes(study).filter(member__in=adjudicators).values("member").distinct().count()
         )
+        also = f", including {judged:,} of the judges" if judged else ""
+        if judged == len(adjudicators):
+            also = ", who also judged"
+        yield f"Decisions were made by {plural(len(adjudicators), 'adjudicator')}{also}."
     if count := gold.filter(needs_review=True).count():
         yield f"Adjudication was still pending for {plural(count, 'gold label')}."
 
 
+def without_gold(study: Study) -> dict[str, int]:
+    """How many items of each status have no gold label."""
+    statuses = study.items.regular().filter(gold="").values_list("status")
+    return dict(statuses.annotate(Count("pk")).order_by("status"))
+
+
 def _left_out(study: Study) -> Iterator[str]:
-    without = dict(
-        study.items.regular().filter(gold="").values_list("status").annotate(Count("pk"))
-    )
+    without = without_gold(study)
     parts = [
         f"{plural(without[status], 'item')} {why}"
         for status, why in WITHOUT_GOLD.items()

@@ -56,7 +56,7 @@ def write_labels(study: Study, folder: Path, packed: zipfile.ZipFile) -> None:
 
 def scheme_files(study: Study) -> dict[str, str]:
     """The scheme with the guidelines in force, and any earlier versions with their mappings."""
-    pages = study.guidelines.latest("version").pages
+    pages = study.current_guidelines().pages
     files = {archive.SCHEME: scheme_toml(replace(study.task.scheme, guidelines=pages))}
     if study.scheme_version > 1:
         versions = dict(enumerate(study.history.versions, 1))

@@ -114,10 +114,6 @@ def judgment_rows(study: Study, judges: Mapping[int, str]) -> Iterator[Row]:
                 yield [*names, label, counted, *when, action, *rest, round_.on_chosen_items]
 
 
-def judge_names(study: Study) -> dict[int, str]:
-    return {member.pk: member.name for member in study.members.select_related("user")}
-
-
 def pseudonyms(study: Study) -> dict[int, str]:
     """Numbered by first answer, so that a judge has the same one in every release."""
     judges = study.members.annotate(first=Min("judgments")).exclude(first=None).order_by("first")

@@ -30,7 +30,8 @@ from annotate.studies.sides import SideRule, check_sides, side_rule
 from nomint.errors import InputError
 
 MOST_SHARED = 2000
-LARGEST_DRAW = 2**31 - 1
+# That a database column holds.
+LARGEST_NUMBER = 2**31 - 1
 # In random order a batch changes pages all over the indexes, and each commit writes them all.
 DRAW_BATCH = 5000
 
@@ -63,7 +64,7 @@ def start_draw(
     found = study.candidates_in(corpus)
     is_known = _are_known(study, found)
     if not is_known:
-        left = LARGEST_DRAW  # Only the job can tell how many there are.
+        left = LARGEST_NUMBER  # Only the job can tell how many there are.
     elif study.items.exists() or study.candidate_rule != Study.CandidateRule.ALL:
         left = not_yet_in(study, found.occurrences).count()
     else:

@@ -7,12 +7,11 @@ from django.conf import settings
 from annotate.corpora.forms import scheme_choices
 from annotate.metadata.forms import SamplingForm
 from annotate.models import Corpus, Purpose, Role, Study
-from annotate.studies.drawing import MOST_SHARED
+from annotate.studies.drawing import LARGEST_NUMBER, MOST_SHARED
 from annotate.studies.rounds import Again
 from nomint.corpus.language import language_name
 from nomint.task import Task
 
-LARGEST_NUMBER = 2**31 - 1
 MOST_JUDGES = 100
 MOST_SET_ASIDE = 200
 NO_CORPUS = "none"

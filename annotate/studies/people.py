@@ -7,11 +7,13 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotate.access import with_site_role
-from annotate.accounts.links import digest_of
+from annotate.accounts.links import digest_of, for_sending
 from annotate.items.counts import locked
 from annotate.items.slots import choose_judging, set_judging
 from annotate.models import Invitation, Member, Role, Study
@@ -34,6 +36,10 @@ def invite(inviter: Member, role: Role) -> str:
         expires=timezone.now() + INVITATION_LIFE,
     )
     return token
+
+
+def invitation_link(request: HttpRequest, inviter: Member, role: Role) -> str:
+    return for_sending(request, reverse("invitation", args=[invite(inviter, role)]))
 
 
 def open_invitations() -> QuerySet[Invitation]:

@@ -5,13 +5,11 @@ from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from annotate.access import require_member, user_of, with_site_role
 from annotate.accounts.forms import NewAccountForm
-from annotate.accounts.links import for_sending
 from annotate.confirming import confirming_gold, may_ask
 from annotate.feedback import errors_as_messages
 from annotate.items import slots
@@ -27,9 +25,8 @@ def members(request: HttpRequest, study_id: int) -> HttpResponse:
     study = member.study
     form, links = InviteForm(request.POST or None), []
     if form.is_valid():
-        for _ in range(form.cleaned_data["count"]):
-            token = people.invite(member, form.cleaned_data["role"])
-            links.append(for_sending(request, reverse("invitation", args=[token])))
+        role, count = form.cleaned_data["role"], form.cleaned_data["count"]
+        links = [people.invitation_link(request, member, role) for _ in range(count)]
 
     # Workers, who have a quota, are listed with their crowd.
     invited = study.members.filter(user__isnull=False, quota=None)

@@ -1,7 +1,7 @@
-"""Find items by their words, a stretch of the study at a time.
+"""Find items by their words, in a part of the study at a time.
 
 An index of every sentence would slow each import. So one request reads only so many items, and
-the page asks for the next stretch.
+the page asks for the next part.
 """
 
 from dataclasses import dataclass
@@ -17,14 +17,14 @@ MOST_READ_AT_ONCE = 10_000
 
 
 @dataclass
-class Stretch(Page):
-    """The counts include the stretches that led to this one."""
+class SearchPage(Page):
+    """The counts include the pages that led to this one."""
 
     searched: int
     found: int
 
 
-def search(request: HttpRequest, items: QuerySet[Item], typed: str) -> Stretch:
+def search(request: HttpRequest, items: QuerySet[Item], typed: str) -> SearchPage:
     """Those whose sentence has these words, or whose head, modifier or id they are."""
     words, after = folded(typed), number_in(request, "after")
     columns = (
@@ -48,4 +48,4 @@ def search(request: HttpRequest, items: QuerySet[Item], typed: str) -> Stretch:
             ids.append(pk)
     matches = list(Item.objects.filter(pk__in=ids).select_related("occurrence").order_by("pk"))
     searched, found = number_in(request, "searched") + read, number_in(request, "found") + len(ids)
-    return Stretch(matches, after, following, searched, found)
+    return SearchPage(matches, after, following, searched, found)

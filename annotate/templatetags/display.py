@@ -1,6 +1,6 @@
 """Filters that pages share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django import template
@@ -38,9 +38,9 @@ def label_title(name: str, task: Task) -> str:
 
 
 @register.filter
-def needs_finder(task: Task) -> bool:
-    """Whether judges get a field in which to find a label by typing."""
-    return len(task.labels) > MOST_AT_A_GLANCE or not all(label.key for label in task.labels)
+def needs_finder(choices: Sequence[Any]) -> bool:
+    """Whether there is a field in which to find one by typing. Each has a `key`."""
+    return len(choices) > MOST_AT_A_GLANCE or not all(choice.key for choice in choices)
 
 
 @register.filter

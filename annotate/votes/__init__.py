@@ -1,0 +1,1 @@
+"""Import labels that were made elsewhere, as a round or as model judges."""

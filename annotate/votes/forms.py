@@ -75,7 +75,7 @@ class SourceForm(forms.Form):
     name = forms.CharField(max_length=100, required=False, help_text="The file's name, if blank.")
 
 
-class UploadForm(SourceForm):
+class VotesUploadForm(SourceForm):
     file = FilesField(help_text="A table or a tool's export, or a file for each judge.")
     # Asked here too, since a file that cannot be decoded has no preview.
     encoding = encoding_field()

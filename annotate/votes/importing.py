@@ -5,7 +5,7 @@ Such votes fill no slot and make no gold, and their judges are names rather than
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, TypeGuard
 
 from django.core.files.storage import default_storage
@@ -57,6 +57,7 @@ def import_of(study: Study, file: str) -> Job | None:
 
 def start_import(member: Member, file: str, name: str, source: str, choices: Choices) -> Job:
     """`file` is a stored one, which the job deletes. Asked twice, this imports it once."""
+    name = name or PurePath(file).stem[:100]
     choices = model_tables.settled(member.study, local_path(file), choices)
     check_if_quick(member.study, local_path(file), choices)
     with locked(member.study_id) as tally:

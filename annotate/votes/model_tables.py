@@ -11,7 +11,12 @@ from django.urls import reverse
 from annotate.bulk import Commit
 from annotate.jobs.queue import enqueue
 from annotate.jobs.running import Attempt
-from annotate.model_judges.storing import add_model_judge, delete_model_judge, store_labels
+from annotate.model_judges.storing import (
+    LONGEST_NAME,
+    add_model_judge,
+    delete_model_judge,
+    store_labels,
+)
 from annotate.models import Job, Member, ModelJudge, Study
 from annotate.storage import local_path
 from annotate.votes.forms import Choices
@@ -97,7 +102,7 @@ def _store(
             judges = {
                 judge: add_model_judge(
                     study,
-                    f"{name}: {judge}"[:200] if len(plan.judges) > 1 else name,
+                    f"{name}: {judge}"[:LONGEST_NAME] if len(plan.judges) > 1 else name,
                     ModelJudge.Origin.TABLE,
                     is_ready=False,
                     **fields,

@@ -26,7 +26,7 @@ MOST_VOTES_MEASURED = 200_000
 
 
 @dataclass
-class Preview:
+class VotePreview:
     layout: Layout
     doubt: str
     columns: list[str]
@@ -45,7 +45,7 @@ class Preview:
     """All of them, ticked or not, where the rows name them and they can be offered."""
 
 
-def preview(study: Study, path: Path, choices: Choices) -> Preview:
+def preview(study: Study, path: Path, choices: Choices) -> VotePreview:
     """Raises InputError only where the file cannot be read as a table at all."""
     with reading_as(choices.encoding):
         return _preview(study, path, settled(study, path, choices))
@@ -57,7 +57,7 @@ def columns_of(study: Study, path: Path, choices: Choices) -> list[str]:
         return list(take_sample(files, missing_in(study, choices), lambda first: False).columns)
 
 
-def _preview(study: Study, path: Path, choices: Choices) -> Preview:
+def _preview(study: Study, path: Path, choices: Choices) -> VotePreview:
     missing, error = missing_in(study, choices), ""
     try:
         sample, proposal = examine([path], choices.layout, missing)
@@ -70,7 +70,7 @@ def _preview(study: Study, path: Path, choices: Choices) -> Preview:
     layout = replace(layout, shape=layout.shape or LONG, header=sample.files.found_header)
     columns = list(sample.columns)
     first_rows = islice(sample.files.lines(), ROWS_SHOWN)
-    found = Preview(
+    found = VotePreview(
         layout,
         proposal.doubt if proposal else "",
         columns,
@@ -103,7 +103,7 @@ def _judge_names(table: VoteTable) -> list[str]:
     return list(table.judges)
 
 
-def _measure(found: Preview, study: Study, table: VoteTable) -> None:
+def _measure(found: VotePreview, study: Study, table: VoteTable) -> None:
     meaning = label_meanings(study)
 
     def first_rows() -> Iterator[Row]:

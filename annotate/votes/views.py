@@ -19,7 +19,7 @@ from annotate.model_judges.storing import add_from_round
 from annotate.models import Member, Role
 from annotate.storage import local_path
 from annotate.votes import uploads
-from annotate.votes.forms import Choices, PreviewForm, UploadForm, role_pickers, shown_for
+from annotate.votes.forms import Choices, PreviewForm, VotesUploadForm, role_pickers, shown_for
 from annotate.votes.removing import require_imported, start_removal
 from nomint.errors import InputError
 
@@ -31,7 +31,11 @@ def import_labels(request: HttpRequest, study_id: int) -> HttpResponse:
         with errors_as_messages(request):
             return _from_preview(request, member)
         return redirect("agreement_import", study_id)
-    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    form = (
+        VotesUploadForm(request.POST, request.FILES)
+        if request.method == "POST"
+        else VotesUploadForm()
+    )
     if form.is_valid():
         file = uploads.store(form.cleaned_data["file"])
         typed = {name: form.cleaned_data[name] for name in ("source", "name", "encoding")}
@@ -67,9 +71,9 @@ def _from_preview(request: HttpRequest, member: Member) -> HttpResponse:
         choices, error = form.choices(lambda choices: ()), str(refusal)
     # Only columns that the page has shown are imported, never ones proposed since.
     if "import" in request.POST and not error and choices.layout.is_complete:
-        name = form.cleaned_data["name"] or PurePath(file).stem[:100]
+        name, source = form.cleaned_data["name"], form.cleaned_data["source"]
         try:
-            return redirect(start_import(member, file, name, form.cleaned_data["source"], choices))
+            return redirect(start_import(member, file, name, source, choices))
         except InputError as refusal:
             error = str(refusal)
     return _preview_page(request, member, file, choices, typed, error)

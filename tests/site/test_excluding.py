@@ -4,6 +4,7 @@ import csv
 import io
 import random
 import zipfile
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -12,7 +13,7 @@ from django.db import connection
 from django.db.models import Count, F
 from django.test.utils import CaptureQueriesContext
 
-from annotate.crowds.work import work_of_judges
+from annotate.crowds.work import work_of, work_of_judges
 from annotate.items.excluding import exclude, undo_exclusion
 from annotate.jobs.running import run_queued
 from annotate.measuring.figures import study_agreement
@@ -254,6 +255,14 @@ def test_the_table_for_paying_gives_each_workers_figures(crowd):
     careful = Member.objects.get(worker__platform_id="careful")
     careful.judgments.update(created=careful.joined + timedelta(seconds=3))
     assert figures()["careful"] == (12, 3, 3, 3, ["fast"])
+
+
+def test_one_judges_work_is_their_row_of_the_table(crowd):
+    rows = work_of_judges(crowd)
+    assert len(rows) == 4
+    for row in rows:
+        assert work_of(Member.objects.get(pk=row.member)) == replace(row, warnings=[])
+    assert work_of(owner_of(crowd)) is None
 
 
 def test_one_label_for_all_is_no_warning_where_the_others_give_it_too():

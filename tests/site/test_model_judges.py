@@ -15,7 +15,7 @@ from annotate.items.slots import choose_judging
 from annotate.jobs.running import run_queued
 from annotate.measuring.figures import study_agreement
 from annotate.model_judges import storing
-from annotate.model_judges.comparing import Panel
+from annotate.model_judges.comparing import RoundVotes
 from annotate.models import Job, ModelJudge, ModelLabel, Role, Sighting, Study
 from annotate.schemes.changing import change_scheme, next_version
 from annotate.studies.undoing import start_deletion
@@ -72,7 +72,7 @@ def add(study, labels):
 
 
 def compared(study, labels):
-    return Panel(owner_of(study), study.current_round()).compare(add(study, labels))
+    return RoundVotes(owner_of(study), study.current_round()).compare(add(study, labels))
 
 
 def listed(client, judge, /, **query):
