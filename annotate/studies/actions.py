@@ -9,7 +9,6 @@ from typing import Any
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
-from annotate.access import studies_of, user_of
 from annotate.confirming import confirm, confirming_gold, gold_change
 from annotate.items import slots
 from annotate.items.gold import gold_count_after
@@ -18,6 +17,7 @@ from annotate.models import Job, Member, ModelJudge, ModelLabel, Purpose, Role
 from annotate.studies import people, rounds, undoing
 from annotate.studies import set_aside as aside
 from annotate.studies.setup import change_settings
+from annotate.wording import plural
 from nomint.errors import InputError
 
 
@@ -36,7 +36,7 @@ def save_settings(request: HttpRequest, member: Member, **chosen: Any) -> Job | 
 
 
 def set_aside(request: HttpRequest, member: Member, purpose: str, count: int) -> None:
-    action = f"Set {count} items aside"
+    action = f"Set {plural(count, 'item')} aside"
     with confirming_gold(request, [member.study_id], action, "You can put them back later."):
         aside.set_aside(member, Purpose(purpose), count)
 
@@ -71,6 +71,8 @@ def take_back_draw(request: HttpRequest, member: Member, draw_id: int) -> Job:
     going = unlabelled(study.items.filter(draw=draw))
     count, with_gold = going.count(), going.exclude(gold="").count()
     kept = draw.item_count - count
+    if kept and not count:
+        raise InputError("Every item of that draw has been answered or decided, so they all stay.")
     model_labels = ModelLabel.objects.filter(item__in=going).count()
     confirm(
         request,
@@ -86,14 +88,8 @@ def take_back_draw(request: HttpRequest, member: Member, draw_id: int) -> Job:
 def delete_study(request: HttpRequest, member: Member) -> Job:
     study = member.study
     undoing.check_deletable(study)
-    user = user_of(request)
-    if not (user.is_superuser or studies_of(user, Role.RESEARCHER).exclude(pk=study.pk).exists()):
-        raise InputError(
-            "This is your only study, and without one you could not open your corpora. "
-            "Make the next study first, or archive this one."
-        )
     effect = (
-        f"Its {study.item_count:,} items, with its guidelines, decisions and runs, are deleted "
+        f"Its {plural(study.item_count, 'item')}, guidelines, decisions and runs are deleted "
         "for good. Its corpora stay."
     )
     judges = study.model_judges.all()

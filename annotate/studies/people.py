@@ -3,16 +3,16 @@
 import secrets
 from datetime import timedelta
 
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Group, User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotate.access import with_site_role
+from annotate.access import BETWEEN_STUDIES, with_site_role
 from annotate.accounts.links import digest_of, for_sending
 from annotate.items.counts import locked
 from annotate.items.slots import choose_judging, set_judging
@@ -84,7 +84,17 @@ def add_member(study: Study, user: User, role: Role) -> Member:
         member.save(update_fields=["role", "is_active"])
         if role == Role.JUDGE and member.practice != Member.Practice.FAILED:
             set_judging(tally, member, True)
+        if member.is_researcher:
+            user.groups.remove(*user.groups.filter(name=BETWEEN_STUDIES))
     return member
+
+
+def keep_researchers(study: Study) -> None:
+    """Before a study is deleted. Those who have no other could no longer open their corpora."""
+    researchers = Member.objects.filter(is_active=True, role__gte=Role.RESEARCHER)
+    others = researchers.exclude(study=study).filter(user=OuterRef("user"))
+    if left := researchers.filter(~Exists(others), study=study).values_list("user", flat=True):
+        Group.objects.get_or_create(name=BETWEEN_STUDIES)[0].user_set.add(*left)
 
 
 def change_role(admin: Member, member: Member, role: Role) -> None:

@@ -18,6 +18,7 @@ from annotate.models import (
     Round,
     Study,
 )
+from annotate.studies.people import add_member
 from nomint.errors import InputError
 from nomint.examples import Example
 from nomint.task import Task
@@ -36,7 +37,7 @@ def create_study(user: User | None, **fields: object) -> Study:
     pages = _written(dict(study.task.scheme.guidelines)) or {"en": _of_glosses(study.task)}
     Guidelines.objects.create(study=study, version=1, pages=pages, note="The default guidelines")
     if user:
-        Member.objects.create(study=study, user=user, role=Role.ADMIN)
+        add_member(study, user, Role.ADMIN)
     return study
 
 

@@ -20,6 +20,7 @@ from annotate.models import (
     Referral,
     Study,
 )
+from annotate.studies.people import keep_researchers
 from nomint.errors import InputError
 
 
@@ -82,6 +83,7 @@ def delete_study(attempt: Attempt, study_id: int) -> str:
         remove_unlabelled(study_id, study.items.all(), attempt.commit)
         with attempt.commit(), locked(study_id):
             check_deletable(study)
+            keep_researchers(study)
             for rows in (study.guidelines, study.draws, study.rounds, study.members):
                 rows.all().delete()
             study.delete()
