@@ -95,7 +95,6 @@ def pair(
         "member": member,
         "study": member.study,
         "round": shown.round,
-        "is_all_items": figures is shown.all_items,
         "labels": figures["labels"],
         "pair": found,
         "first": agreement.judge_names[first_id],

@@ -48,7 +48,7 @@ class DrawForm(forms.Form):
         min_value=0,
         max_value=MOST_SHARED,
         required=False,
-        help_text="For Lapata’s design, share some and give the rest to one judge each.",
+        help_text="Agreement is measured on these, so one judge is enough for each of the rest.",
     )
 
     def __init__(self, *args: Any, corpora: Iterable[Corpus], **kwargs: Any) -> None:
@@ -66,7 +66,15 @@ class DrawForm(forms.Form):
 
 
 class NewStudyForm(DrawForm):
-    field_order = ["name", "corpus", "task_name", "candidate_rule", "size", "judges_per_item"]
+    field_order = [
+        "name",
+        "corpus",
+        "task_name",
+        "candidate_rule",
+        "size",
+        "judges_per_item",
+        "shared",
+    ]
 
     name = forms.CharField(max_length=200)
     task_name = forms.ChoiceField(
@@ -78,7 +86,8 @@ class NewStudyForm(DrawForm):
         initial=Study.CandidateRule.ALL,
         required=False,
         widget=forms.RadioSelect,
-        help_text="Lapata’s rule finds about half. It applies to neither a table nor a pattern.",
+        help_text="Lapata’s rule finds about half as many. Other schemes, and tables of items, "
+        "ignore this choice.",
     )
     judges_per_item = judges_per_item_field()
 

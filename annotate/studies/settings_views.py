@@ -39,9 +39,9 @@ def study_settings(request: HttpRequest, study_id: int) -> HttpResponse:
         "basics": basics,
         "aside": aside,
         "new_round": new_round,
-        "rounds": study.rounds.annotate(
-            is_answered=Exists(Judgment.objects.filter(round=OuterRef("pk")))
-        ).order_by("number"),
+        "rounds": study.rounds.filter(partial=None)
+        .annotate(is_answered=Exists(Judgment.objects.filter(round=OuterRef("pk"))))
+        .order_by("number"),
         "versions": study.guidelines.defer("pages").select_related("author__user").order_by("-pk"),
     }
     return render(request, "studies/settings.html", context)

@@ -17,7 +17,7 @@ from annotate.access import (
 from annotate.corpora.candidates import misfit
 from annotate.feedback import errors_on
 from annotate.items.blindness import reveal_statuses
-from annotate.items.slots import stranded_count
+from annotate.items.slots import FEWEST_SHARED_SLOTS, stranded_count
 from annotate.metadata.sampling import in_words
 from annotate.models import Corpus, Job, Member, Purpose, Role, Status
 from annotate.paging import Page, page_of
@@ -80,19 +80,21 @@ def study(request: HttpRequest, study_id: int) -> HttpResponse:
     all_judges = list(found.members.filter(Q(is_judging=True) | has_finished))
     judges = [each for each in all_judges if each.is_judging and each.labels_owed != 0]
     failed = found.members.filter(is_active=True, practice=Member.Practice.FAILED, quota=None)
-    has_enough_judges = len(judges) >= found.judges_per_item
+    draws = list(found.draws.order_by("pk").prefetch_related("corpus__candidate_sets"))
+    needed = found.judges_per_item
+    if len(all_judges) < FEWEST_SHARED_SLOTS and any(draw.shared for draw in draws):
+        needed = max(needed, FEWEST_SHARED_SLOTS)
+    has_enough_judges = len(judges) >= needed
     context = {
         "member": member,
         "study": found,
         "round": found.rounds.filter(source="").latest("number"),
         "judge_count": len(all_judges),
         "failed": found.practice_count and failed.count(),
+        "judges_needed": needed,
         "has_enough_judges": has_enough_judges,
         "stranded": has_enough_judges and stranded_count(found, judges),
-        "draws": [
-            (draw, found.candidates_in(draw.corpus), in_words(draw))
-            for draw in found.draws.order_by("pk").prefetch_related("corpus__candidate_sets")
-        ],
+        "draws": [(draw, found.candidates_in(draw.corpus), in_words(draw)) for draw in draws],
         "jobs": found.jobs.active().filter(parent=None),
     }
     return render(request, "studies/overview.html", context)

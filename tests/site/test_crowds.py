@@ -257,7 +257,9 @@ def test_a_worker_who_has_finished_joins_a_later_batch_and_is_paid_for_each(clie
 
     client.force_login(owner_of(study).user)
     pages = f"/studies/{study.pk}/crowd/"
-    assert "4 earlier" in client.get(pages).text
+    table = client.get(pages).text
+    assert "4 earlier" in table
+    assert table.count("approve.csv") == table.count("approve.csv?link=") == 2
     assert "Earlier, in Batch 1" in client.get(f"{pages}judges/{device.member.pk}/").text
     assert "1 agreed" in client.get(link.get_absolute_url()).text
 

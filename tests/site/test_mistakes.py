@@ -7,16 +7,19 @@ import pytest
 from django.contrib.auth.models import User
 from django.db import connection
 
+from annotate.access import is_researcher
 from annotate.accounts.people import deactivate, reactivate
 from annotate.adjudication.decisions import decide
 from annotate.items.blindness import reveal
 from annotate.items.slots import choose_judging
 from annotate.jobs.queue import cancel, retry
 from annotate.jobs.running import Attempt, run_queued
-from annotate.models import Corpus, Item, Judgment, Member, Purpose, Study
+from annotate.models import Corpus, Item, Judgment, Member, Purpose, Role, Study
 from annotate.studies import drawing
+from annotate.studies.people import add_member, remove_member
 from annotate.studies.rounds import start_round
 from annotate.studies.set_aside import correct_answer, put_back, set_aside
+from annotate.studies.setup import create_study
 from tests.site.cast import (
     compounds_table,
     join,
@@ -164,13 +167,27 @@ def test_only_a_study_with_no_judgments_can_be_deleted(client):
     assert (Item.objects.count(), Corpus.objects.count()) == (2, 2)
 
 
-def test_a_researcher_keeps_the_one_study_that_lets_them_open_their_corpora(client):
+def test_those_whose_only_study_is_deleted_stay_researchers_until_their_next(client):
     study = make_study(3)
-    client.force_login(owner_of(study).user)
-    page = client.post(f"{study.get_absolute_url()}delete/", {"confirmed": ""}, follow=True)
+    owner, judge = owner_of(study).user, join(study, "judge1").user
+    colleague = join(study, "colleague", Role.RESEARCHER).user
+    client.force_login(owner)
+    client.post(f"{study.get_absolute_url()}delete/", {"confirmed": ""})
     run_queued()
-    assert "your only study" in page.text
-    assert client.get("/corpora/").status_code == 200
+    assert not Study.objects.exists()
+    assert client.get(Corpus.objects.get().get_absolute_url()).status_code == 200
+    assert [is_researcher(each) for each in (owner, colleague, judge)] == [True, True, False]
+
+    following = create_study(owner, name="Next", task_name="compounds")
+    remove_member(owner_of(following), add_member(following, colleague, Role.RESEARCHER))
+    assert not is_researcher(colleague) and not owner.groups.exists()
+
+
+def test_a_draw_that_was_all_answered_is_not_taken_back(client):
+    study = judged_study(2)
+    client.force_login(owner_of(study).user)
+    address = f"{study.get_absolute_url()}draws/{study.draws.get().pk}/take-back/"
+    assert "so they all stay" in client.post(address, follow=True).text
 
 
 def test_items_set_aside_can_be_corrected_and_put_back(client):
@@ -227,6 +244,18 @@ def test_the_overview_says_when_an_item_has_nobody_left(client):
     page = client.get(study.get_absolute_url()).text
     assert "No judge is left who can label 40 open items" in page
     assert "The judges have work to do" not in page
+
+
+def test_shared_items_ask_for_a_second_judge_before_a_decision(client):
+    study = make_study(6, shared=3, judges_per_item=1)
+    owner = owner_of(study)
+    choose_judging(owner, True)
+    label_all(owner)
+    client.force_login(owner.user)
+    page = client.get(study.get_absolute_url()).text
+    assert "the study needs at least 2" in page and "No judge is left" not in page
+    join(study, "judge1")
+    assert "The judges have work to do" in client.get(study.get_absolute_url()).text
 
 
 def test_a_deactivated_judge_is_marked_and_cannot_be_let_in(client):

@@ -295,6 +295,12 @@ def test_merging_says_what_it_does_to_gold_and_the_fine_level_stays(admin, judge
             admin.get(f"{judged.get_absolute_url()}{pair}?{query}").text.count('class="item"')
             == count
         )
+    # The way back from a pair, and working out how many more items, stay at the level.
+    assert (
+        "agreement/?level=fine" in admin.get(f"{judged.get_absolute_url()}{pair}?level=fine").text
+    )
+    dashboard = admin.get(f"{judged.get_absolute_url()}agreement/?level=fine").text
+    assert 'name="level" value="fine"' in dashboard
 
 
 def test_splitting_sends_its_items_back_and_reports_the_coarse_level(admin, judged):
