@@ -3,7 +3,7 @@
 from annotate.corpora.importing import delete_corpus, import_corpus
 from annotate.corpora.importing import discard as discard_corpus
 from annotate.corpora.parsers import install
-from annotate.corpora.parsing import parse_part
+from annotate.corpora.parsing import find_part, parse_part
 from annotate.jobs.kinds import CLEANUP
 from annotate.jobs.running import clean_up
 from annotate.jobs.task import job_task
@@ -24,6 +24,7 @@ from annotate.votes.removing import remove_votes
 job_task(import_corpus, "import", queue="bulk", cleanup=discard_corpus)
 job_task(install, "install_parser", queue="bulk")
 job_task(parse_part, "parse", queue="bulk")
+job_task(find_part, "find", queue="bulk")
 job_task(delete_corpus, "delete_corpus", queue="bulk")
 job_task(read_metadata, "read_metadata", queue="bulk")
 job_task(run_draw, "draw", cleanup=discard_draw)

@@ -11,7 +11,6 @@ from annotate.jobs.running import Attempt
 from annotate.metadata.storing import packed
 from annotate.models import CandidateSet, Corpus, CorpusSentence, Occurrence, Study
 from annotate.models.corpora import identity_of
-from annotate.models.schemes import task_named
 from annotate.storage import local_path
 from nomint.corpus.language import language_name
 from nomint.corpus.model import Sentence
@@ -61,21 +60,32 @@ def candidates_for(attempt: Attempt, study: Study, corpus: Corpus) -> CandidateS
 def find_candidates(
     attempt: Attempt, corpus: Corpus, task_name: str, start: float = 0
 ) -> CandidateSet:
-    """Goes on from where any other attempt has come to. `start` is the progress made so far."""
-    with attempt.commit():
-        found, _ = CandidateSet.objects.get_or_create(corpus=corpus, task_name=task_name)
-    task = task_named(task_name)
+    """`start` is the progress made so far."""
+    found = candidate_set(attempt, corpus, task_name)
+    task = found.task
     candidates = worth_judging(corpus, task, _candidates(attempt, corpus, task, start))
     if found.pair_count:
         candidates = _beyond_pairs(found, candidates)
+    return store_candidates(attempt, found, _numbered_rows(candidates, task, found.pair_count + 1))
+
+
+def candidate_set(attempt: Attempt, corpus: Corpus, task_name: str) -> CandidateSet:
+    with attempt.commit():
+        return CandidateSet.objects.get_or_create(corpus=corpus, task_name=task_name)[0]
+
+
+def store_candidates(
+    attempt: Attempt, found: CandidateSet, all_rows: Iterable[dict[str, Any]]
+) -> CandidateSet:
+    """Goes on from where any other attempt has come to."""
     done = found.pair_count
-    for rows in batches(_numbered_rows(candidates, task, done + 1), CANDIDATE_BATCH):
+    for rows in batches(all_rows, CANDIDATE_BATCH):
         with attempt.commit():
             found = CandidateSet.objects.select_for_update().get(pk=found.pk)
             if new := [] if found.is_complete else rows[found.count - done :]:
-                insert_rows(Occurrence, new, corpus_id=corpus.pk, task_name=task_name)
+                insert_rows(Occurrence, new, corpus_id=found.corpus_id, task_name=found.task_name)
                 labels = Counter(found.label_counts) + Counter(row["label"] for row in new)
-                found.label_counts = {n: labels[n] for n in task.label_names if labels[n]}
+                found.label_counts = {n: labels[n] for n in found.task.label_names if labels[n]}
                 found.count += len(new)
                 found.save()
         done += len(rows)

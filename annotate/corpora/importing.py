@@ -5,10 +5,21 @@ from pathlib import Path
 from django.db import transaction
 
 from annotate.bulk import Commit, batches, delete_in_batches, insert_rows
-from annotate.corpora.candidates import SENTENCE_BATCH, find_candidates
-from annotate.corpora.parsing import delete_parts, parsed_by_parts, spawn_parsing
+from annotate.corpora.candidates import (
+    SENTENCE_BATCH,
+    candidate_set,
+    find_candidates,
+    store_candidates,
+)
+from annotate.corpora.parsing import (
+    delete_parts,
+    found_by_parts,
+    parsed_by_parts,
+    spawn_finding,
+    spawn_parsing,
+)
 from annotate.jobs.queue import enqueue
-from annotate.jobs.running import Attempt
+from annotate.jobs.running import Attempt, Step
 from annotate.metadata.storing import store_fields, storing_documents
 from annotate.models import Corpus, CorpusSentence, Document, Job, Occurrence
 from annotate.storage import local_path
@@ -60,34 +71,46 @@ def _queue_import(corpus: Corpus) -> Job:
     return enqueue("import", f"Import “{corpus}”", {"corpus_id": corpus.pk}, user=corpus.owner)
 
 
-def import_corpus(attempt: Attempt, corpus_id: int, is_parsed: bool = False) -> str:
+def import_corpus(
+    attempt: Attempt, corpus_id: int, is_parsed: bool = False, is_searched: bool = False
+) -> str:
+    """The two flags say what the job's parts have done. Only a large raw corpus has any."""
     corpus = Corpus.objects.exclude(state=Corpus.State.DELETING).filter(pk=corpus_id).first()
     if corpus is None:
         raise InputError("Nothing was kept of the failed import. Upload the file again.")
-    if corpus.state == Corpus.State.READY:
-        delete_parts(corpus_id)
-        return corpus.get_absolute_url()
-    _delete_rows(corpus, attempt.commit)
-
-    with reading_as(corpus.encoding):
-        if not corpus.is_table:
-            needs_parsing = is_raw(corpus)
-            afterwards = "import", {"corpus_id": corpus_id, "is_parsed": True}
-            if needs_parsing and not is_parsed and spawn_parsing(attempt, corpus, afterwards):
-                return corpus.get_absolute_url()
-            _store_sentences(attempt, corpus, parsed_by_parts(attempt) if is_parsed else parse)
-            if needs_parsing:
-                corpus.parser = parser_version(corpus.language)
-        if corpus.task_name:
-            find_candidates(attempt, corpus, corpus.task_name, READING_SHARE)
-    store_fields(attempt, corpus)
-
-    with attempt.commit():
-        corpus.lacks_metadata = False
-        corpus.state = Corpus.State.READY
-        corpus.save()
+    if corpus.state != Corpus.State.READY:
+        if is_searched:
+            found = candidate_set(attempt, corpus, corpus.task_name)
+            store_candidates(attempt, found, found_by_parts(attempt))
+        elif not _read(attempt, corpus, is_parsed):
+            return corpus.get_absolute_url()
+        store_fields(attempt, corpus)
+        with attempt.commit():
+            corpus.lacks_metadata = False
+            corpus.state = Corpus.State.READY
+            corpus.save()
     delete_parts(corpus_id)
     return corpus.get_absolute_url()
+
+
+def _read(attempt: Attempt, corpus: Corpus, is_parsed: bool) -> bool:
+    """Stores its sentences and candidates. False if parts have to do some of that first."""
+
+    def go_on(flag: str) -> Step:
+        return "import", {"corpus_id": corpus.pk, flag: True}
+
+    _delete_rows(corpus, attempt.commit)
+    with reading_as(corpus.encoding):
+        if not is_parsed and is_raw(corpus) and spawn_parsing(attempt, corpus, go_on("is_parsed")):
+            return False
+        if not corpus.is_table:
+            _store_sentences(attempt, corpus, parsed_by_parts(attempt) if is_parsed else parse)
+        if corpus.task_name and is_parsed:
+            spawn_finding(attempt, corpus, go_on("is_searched"))
+            return False
+        if corpus.task_name:
+            find_candidates(attempt, corpus, corpus.task_name, READING_SHARE)
+    return True
 
 
 def _store_sentences(attempt: Attempt, corpus: Corpus, parse: Parse) -> None:
@@ -95,6 +118,7 @@ def _store_sentences(attempt: Attempt, corpus: Corpus, parse: Parse) -> None:
         attempt.progress(share * READING_SHARE, f"{corpus.sentence_count:,} sentences read")
 
     document = None
+    corpus.document_count = corpus.sentence_count = corpus.word_count = 0
     sentences = read_corpus(local_path(corpus.file), corpus.language, report, parse)
     for batch in batches(storing_documents(attempt, corpus, sentences), SENTENCE_BATCH):
         rows = []
@@ -114,6 +138,10 @@ def _store_sentences(attempt: Attempt, corpus: Corpus, parse: Parse) -> None:
             document = sentence.document
         with attempt.commit():
             insert_rows(CorpusSentence, rows, corpus_id=corpus.pk)
+    if is_raw(corpus):
+        corpus.parser = parser_version(corpus.language)
+    with attempt.commit():
+        corpus.save(update_fields=["document_count", "sentence_count", "word_count", "parser"])
 
 
 @transaction.atomic

@@ -1,4 +1,4 @@
-"""Share the parsing of a large raw corpus among the workers.
+"""Share the import of a large raw corpus among the workers: its parsing, and then its search.
 
 The corpus is read twice. The first reading cuts it into parts, which the workers parse. The second
 takes its parses from those, so the sentences, documents and metadata are as one worker would give.
@@ -11,20 +11,23 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-import orjson
+import msgspec
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from msgspec.structs import astuple
 
+from annotate.corpora.candidates import in_sentences, occurrence_row, worth_judging
 from annotate.jobs.running import Attempt, Step
-from annotate.models import Corpus
+from annotate.models import Corpus, CorpusSentence
 from annotate.storage import delete_folder, local_path
 from nomint.corpus.formats import read_corpus
 from nomint.corpus.model import Sentence, Token
 from nomint.corpus.parser import Parse, parse_passages, passages_of
+from nomint.files.opening import reading_as
 
-# A few seconds' work: little to lose in a crash, and much beside the cost of a job.
-PART_CHARACTERS = 200_000
+# A second or two of work: much beside the cost of a job, and little for the others to wait for.
+PART_CHARACTERS = 100_000
+PART_SENTENCES = 2000
 
 
 def spawn_parsing(attempt: Attempt, corpus: Corpus, then: Step) -> bool:
@@ -44,7 +47,7 @@ def spawn_parsing(attempt: Attempt, corpus: Corpus, then: Step) -> bool:
 
 def parse_part(attempt: Attempt, corpus_id: int, language: str, file: str) -> str:
     """Returns the name of a file that has, for each passage, its sentences."""
-    passages = _read(file)
+    passages = list(_read(file))
     parsed: list[list[Any]] = [[] for _ in passages]
     numbered = ((passage, str(number)) for number, passage in enumerate(passages))
     for sentence in parse_passages(numbered, language):
@@ -56,8 +59,7 @@ def parse_part(attempt: Attempt, corpus_id: int, language: str, file: str) -> st
 
 def parsed_by_parts(attempt: Attempt) -> Parse:
     """A parser that answers from the results of this job's parts."""
-    parts = attempt.job.parts.filter(kind="parse").order_by("pk")
-    stored = chain.from_iterable(map(_read, list(parts.values_list("result_url", flat=True))))
+    stored = _results(attempt, "parse")
 
     def parse(texts: Iterable[tuple[str, str]], language: str) -> Iterator[Sentence]:
         for _, document in passages_of(texts):
@@ -65,6 +67,31 @@ def parsed_by_parts(attempt: Attempt) -> Parse:
                 yield Sentence(text, [Token(*row) for row in rows], document=document)
 
     return parse
+
+
+def spawn_finding(attempt: Attempt, corpus: Corpus, then: Step) -> None:
+    firsts = range(0, corpus.sentence_count, PART_SENTENCES)
+    arguments = ({"corpus_id": corpus.pk, "first": at, "count": PART_SENTENCES} for at in firsts)
+    attempt.spawn("find", f"Find candidates in part of “{corpus}”", arguments, then)
+
+
+def find_part(attempt: Attempt, corpus_id: int, first: int, count: int) -> str:
+    """Returns the name of a file that has a row for each candidate in these sentences."""
+    corpus = Corpus.objects.get(pk=corpus_id)
+    task = corpus.task
+    assert task
+    # The sentence on either side gives context.
+    near = corpus.sentences.filter(position__range=(first - 1, first + count)).order_by("position")
+    own = {row.pk for row in near if first <= row.position < first + count}
+    with reading_as(corpus.encoding):
+        found = in_sentences(corpus, task, map(CorpusSentence.load, near))
+        rows = [occurrence_row(each, task) for each in worth_judging(corpus, task, found)]
+    rows = [row for row in rows if row["sentence_id"] in own]
+    return _write(attempt, corpus_id, f"found-{attempt.job.token}", rows)
+
+
+def found_by_parts(attempt: Attempt) -> Iterator[dict[str, Any]]:
+    return _results(attempt, "find")
 
 
 def delete_parts(corpus_id: int) -> None:
@@ -92,12 +119,19 @@ def _folder(corpus_id: int) -> str:
 
 
 def _write(attempt: Attempt, corpus_id: int, name: str, value: object) -> str:
-    packed = ContentFile(zlib.compress(orjson.dumps(value), level=1))
+    packed = ContentFile(zlib.compress(msgspec.json.encode(value), level=1))
     # A cancelled import has had its folder deleted, and must not make it again.
     attempt.check()
     return default_storage.save(f"{_folder(corpus_id)}/{name}", packed)
 
 
-def _read(name: str) -> Any:
+def _results(attempt: Attempt, kind: str) -> Iterator[Any]:
+    names = attempt.job.parts.filter(kind=kind).order_by("pk").values_list("result_url", flat=True)
+    return chain.from_iterable(map(_read, list(names)))
+
+
+def _read(name: str) -> Iterator[Any]:
+    """One entry at a time, or the garbage collector would walk all of a part's words many times."""
     with default_storage.open(name) as file:
-        return orjson.loads(zlib.decompress(file.read()))
+        entries = msgspec.json.decode(zlib.decompress(file.read()), type=list[msgspec.Raw])
+    return map(msgspec.json.decode, entries)

@@ -41,6 +41,7 @@ DOCUMENTS = "\n".join(
 def cut_import(monkeypatch):
     parser_model("en")
     monkeypatch.setattr(parsing, "PART_CHARACTERS", 40)
+    monkeypatch.setattr(parsing, "PART_SENTENCES", 2)
     corpus = stage(user_named("owner"), [SimpleUploadedFile("news.jsonl", DOCUMENTS.encode())])
     corpus.task_name = "compounds"
     job = start_import(corpus)
@@ -54,7 +55,10 @@ def contents(corpus):
         [(row.key, row.document, row.load().tokens, row.load().comments) for row in sentences],
         list(corpus.documents.order_by("pk").values_list("name", "word_count", "metadata")),
         list(corpus.occurrences.order_by("pk").values_list("key", "previous", "text", "next")),
-        Corpus.objects.values_list("word_count", "parser", "state").get(pk=corpus.pk),
+        Corpus.objects.values_list("word_count", "sentence_count", "parser", "state").get(
+            pk=corpus.pk
+        ),
+        list(corpus.candidate_sets.values_list("count", "is_complete")),
     )
 
 
@@ -68,9 +72,19 @@ def test_a_corpus_parsed_in_parts_is_the_same_and_no_part_is_parsed_twice(db, mo
         Attempt.claim(part.pk).run()
     monkeypatch.setattr("nomint.corpus.parser._sentence", None)
     dying = Attempt.claim(job.pk)
-    dying.progress = lambda share, message: message == "Finding candidates" and dying.release()
+    dying.spawn = lambda *parts: dying.release()
     dying.run()
-    assert Job.objects.get(pk=job.pk).state == "queued"
+    assert Job.objects.get(pk=job.pk).state == "queued" and corpus.sentences.exists()
+    Attempt.claim(job.pk).run()
+    searches = list(job.parts.filter(kind="find").order_by("-pk"))
+    assert len(searches) > 2
+    for part in searches:
+        Attempt.claim(part.pk).run()
+    dying = Attempt.claim(job.pk)
+    with monkeypatch.context() as patch:
+        patch.setattr("annotate.corpora.importing.store_fields", lambda *_: dying.release())
+        dying.run()
+    assert Job.objects.get(pk=job.pk).state == "queued" and corpus.occurrences.exists()
     run_queued()
     assert contents(corpus) == contents(whole) and corpus.occurrences.exists()
     assert not default_storage.exists(f"parsing/{corpus.pk}")
