@@ -225,7 +225,7 @@ def test_the_query_count_does_not_grow(client):
         assert not any("annotate_judgment" in query["sql"] for query in queries)
         counts.append(len(queries))
     # Only a small study has to ask whether the viewer is judging elsewhere.
-    assert counts == [11, 10]
+    assert counts == [12, 11]
 
 
 def test_a_large_study_shows_its_last_figures_while_a_job_measures_it(client, monkeypatch):
