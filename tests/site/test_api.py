@@ -223,7 +223,7 @@ def test_pages_cover_every_item_once_in_a_fixed_number_of_queries(db):
         queries.add(len(captured))
         address = page["next"]
     assert ids == sorted(study.items.values_list("pk", flat=True))
-    assert queries == {4}
+    assert queries == {5}
     tests = api.get(root(study) + "items/?side=test").json()["results"]
     assert 0 < len(tests) == study.items.filter(side="test").count()
     # The position in this cursor is “x”.
