@@ -12,6 +12,7 @@ import numpy as np
 from annotate.items.blindness import hidden_from
 from annotate.measuring.figures import FEWEST_TO_HIDE_AMONG
 from annotate.measuring.rounds import reported_labels, reported_votes
+from annotate.model_judges.storing import voter_behind
 from annotate.models import GoldBasis, Member, ModelJudge, Round, Status
 from annotate.models.schemes import Labels
 from nomint.agreement.coefficients import cohen, observed
@@ -134,6 +135,9 @@ class RoundVotes:
             (votes, meanings.get(given.get(item, ""), ""))
             for item, votes in self.combinations.items()
         )
+        # Beside its own votes it would seem to agree with the judges better than it does.
+        if itself := voter_behind(judge, self.round):
+            met = _without(itself, met)
         shared = {(votes, said): copies for (votes, said), copies in met.items() if said}
         ratings = _ratings([(votes, copies) for (votes, _), copies in shared.items()])
         missed = _ratings([(votes, copies) for (votes, said), copies in met.items() if not said])
@@ -203,6 +207,16 @@ def reader(judge: ModelJudge, labels: Labels) -> Callable[[str], str]:
     """Gives one of its labels in those of `labels`, or "" if it is too coarse for them."""
     version = judge.study.history.version_of(judge.task_name)
     return lambda label: (labels.of(label, version) or "") if label else ""
+
+
+def _without(
+    member: int, met: Counter[tuple[Combination, str]]
+) -> Counter[tuple[Combination, str]]:
+    left = Counter[tuple[Combination, str]]()
+    for (votes, said), copies in met.items():
+        if others := tuple(vote for vote in votes if vote[0] != member):
+            left[others, said] += copies
+    return left
 
 
 def _example(head: str, modifier: str, text: str, document: str) -> Example:

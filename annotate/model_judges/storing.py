@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
@@ -89,12 +90,28 @@ def add_from_round(member: Member, round_: Round) -> list[ModelJudge]:
             f"{round_.name}: {voter.name}"[:LONGEST_NAME] if voters[1:] else round_.name,
             ModelJudge.Origin.TABLE,
             list(voter.judgments.values_list("item", "label")),
-            source=f"“{voter.name}” of round {round_.number}, “{round_.name}”. "
-            f"Imported, source: {round_.source.removesuffix('.')}.",
+            source=_source_of(round_, voter),
             task_name=task_name,
         )
         for voter in voters
     ]
+
+
+def voter_behind(judge: ModelJudge, round_: Round) -> int | None:
+    """The id of the judge of this round whom `add_from_round` made it from, if any."""
+    if not round_.source or judge.origin != ModelJudge.Origin.TABLE:
+        return None
+    voted = Exists(round_.judgments.filter(member=OuterRef("pk")))
+    voters = Member.objects.filter(voted, study=judge.study_id)[:MOST_AT_ONCE]
+    return next((each.pk for each in voters if _source_of(round_, each) == judge.source), None)
+
+
+def _source_of(round_: Round, voter: Member) -> str:
+    """Stored model judges are recognised by these words."""
+    return (
+        f"“{voter.name}” of round {round_.number}, “{round_.name}”. "
+        f"Imported, source: {round_.source.removesuffix('.')}."
+    )
 
 
 def store_sent_labels(judge: ModelJudge, sent: Iterable[tuple[int, str | None]]) -> None:

@@ -136,6 +136,31 @@ def test_an_imported_round_can_be_set_beside_the_judges_once(client, study):
     assert dict(ModelJudge.objects.get().labels.values_list("item", "label")) == model
 
 
+def test_a_judge_of_an_imported_round_is_not_compared_with_itself(client, study):
+    votes = {name: noisy(study, 0.8, seed) for seed, name in enumerate("ABC", 5)}
+
+    def as_round(names):
+        rows = [table(study, votes[name], "", f"{{key}},{name},{{label}}") for name in names]
+        page = imported(client, study, "item,judge,label" + "".join(rows), use="round")
+        return page.context["shown"].round
+
+    whole, others = as_round("ABC"), as_round("BC")
+    first = storing.add_from_round(owner_of(study), whole)[0]
+    found = RoundVotes(owner_of(study), whole).compare(first)
+    assert sorted(each.name for each in found.per_judge) == ["B", "C"]
+    expected = RoundVotes(owner_of(study), others).compare(first).gap
+    assert found.gap.with_judges == pytest.approx(expected.with_judges)
+    assert found.gap.among_judges == pytest.approx(expected.among_judges)
+
+
+def test_a_lone_imported_judge_has_nobody_to_be_compared_with(client, study):
+    page = imported(client, study, table(study, noisy(study, 0.7, 9)), use="round")
+    round_ = page.context["shown"].round
+    (judge,) = storing.add_from_round(owner_of(study), round_)
+    page = client.get(judge.get_absolute_url(), {"round": round_.number})
+    assert (page.context["found"].verdict, page.context["per_judge"]) == ("", [])
+
+
 def test_items_and_labels_that_the_study_lacks_are_counted_and_left_out(client, study):
     model = noisy(study, 1, 0) | {study.items.earliest("pk").pk: "I cannot tell " * 20}
     text = table(study, model) + "\n9999,OBJ"
