@@ -31,17 +31,22 @@ Kinds = dict[str, list[dict[str, float]]]
 PRIOR_COUNT = 5
 
 
-def count_blocks(words: Sequence[Words], knowledge: Knowledge) -> Blocks:
-    table = knowledge.table
-    modifiers, heads, verbs = map(list, zip(*words, strict=True))
+def score_blocks(words: Sequence[Words], knowledge: Knowledge) -> Blocks:
+    modifiers, _, verbs = map(list, zip(*words, strict=True))
     scores, recreated = knowledge.both_scores(verbs, modifiers)
+    return {
+        "scores": scores.clip(-RA_RANGE, RA_RANGE),
+        "recreated scores": recreated.clip(-RA_RANGE, RA_RANGE),
+    }
+
+
+def count_blocks(words: Sequence[Words], table: CountTable) -> Blocks:
+    modifiers, heads, verbs = map(list, zip(*words, strict=True))
     paraphrases = (
         table.counts(verbs, modifiers, VERB_RELATIONS),
         table.counts(heads, modifiers, NOUN_RELATIONS),
     )
     return {
-        "scores": scores.clip(-RA_RANGE, RA_RANGE),
-        "recreated scores": recreated.clip(-RA_RANGE, RA_RANGE),
         "paraphrase counts": np.log1p(np.hstack(paraphrases)),
         "modifier roles": _roles(table.noun_totals, table.noun_ids(modifiers), RELATIONS),
         "transitivity": _roles(table.verb_totals, table.verb_ids(verbs), VERB_RELATIONS),

@@ -85,7 +85,7 @@ def _distinct(examples: Sequence[Example], knowledge: Knowledge) -> tuple[list[W
 def _blocks(
     words: list[Words], knowledge: Knowledge, with_profiles: bool, with_vectors: bool
 ) -> features.Blocks:
-    blocks = features.count_blocks(words, knowledge)
+    blocks = features.score_blocks(words, knowledge) | features.count_blocks(words, knowledge.table)
     if with_profiles:
         blocks |= features.profile_blocks(words, knowledge.table)
     if with_vectors:

@@ -16,11 +16,12 @@ from nomint.context.dictionary import Dictionary
 from nomint.context.encoder import Span
 from nomint.context.evidence import NEAREST, Signs, nearest_evidence, quotation_of
 from nomint.context.features import Description, descriptions_of, head_span
-from nomint.context.kernel import batches, fit_kernel, kernel
+from nomint.context.kernel import batches, fit_kernel, kernel, sharpness
 from nomint.context.loading import chosen_encoder, find_encoder, load_encoder
 from nomint.context.pooling import best_powers, log_likelihood, pooled
 from nomint.context.regression import VectorRegression
 from nomint.context.rules import RulesModel
+from nomint.context.shares import with_fitted_shares
 from nomint.context.space import Points, Space, Vectors
 from nomint.context.trees import trees_used
 from nomint.errors import InputError
@@ -34,8 +35,6 @@ MOST_HELD_OUT = 1500
 """In one block. Up to two blocks, each a quarter of the items, calibrate the model."""
 USUAL_POWERS = (0.7, 0.3)
 """Of the kernel's and the regression's probabilities, until held-out items say otherwise."""
-SHARPNESS = 3.0
-"""The kernel's scores are roughly logits when multiplied by this and by log(number of labels)."""
 REGRESSION_C = 0.002
 RULES_LOG_ODDS = -2.0
 """That rules predict the labels better than the rest, before any held-out item is seen."""
@@ -67,11 +66,11 @@ class BestModel(ExampleClassifier):
         self.quotations_ = list(map(quotation_of, examples))
         self._choose_sources(examples)
         inputs = self._inputs(examples)
-        self.space_ = Space.of(*inputs)
+        targets = np.eye(len(self.classes_))[self.gold_]
+        self.space_ = with_fitted_shares(Space.of(*inputs), *inputs, targets)
         self.points_ = self.space_.points(*inputs)
         del inputs
 
-        targets = np.eye(len(self.classes_))[self.gold_]
         first, *rest = np.array_split(np.arange(len(order)), -(-len(order) // LARGEST_FIT))
         cuts = _cuts(groups[: len(first)])
         weights, held_out = fit_kernel(self.space_, self.points_[first], targets[first], cuts)
@@ -138,7 +137,7 @@ class BestModel(ExampleClassifier):
     def _opinions(
         self, scores: Floats, regression: VectorRegression | None, points: Points
     ) -> Floats:
-        found = [scores * SHARPNESS * np.log(len(self.classes_))]
+        found = [scores * sharpness(len(self.classes_))]
         if regression:
             found.append(np.log(regression.probabilities(points.vectors).clip(min=1e-12)))
         return np.array(found, np.float64)
@@ -163,12 +162,13 @@ class BestModel(ExampleClassifier):
             ):
                 vectors[name] = self._dictionary.vectors([word.lower() for word in words])
                 vectors[name][[not word for word in words]] = 0
+        vectors |= self._dictionary.usage(examples)
         return vectors, descriptions_of(examples, self.language, self._dictionary)
 
     def _read(self, examples: Sequence[Example]) -> tuple[Points, Any, Floats]:
         """The examples' points, their kernel with the training items, and their probabilities."""
         points = self.space_.points(*self._inputs(examples))
-        nearness = kernel(self.space_, points, self.points_)
+        nearness = kernel(self.space_.similarities(points, self.points_))
         opinions = self._opinions(nearness @ self.weights_, self.regression_, points)
         probabilities = pooled(opinions, self.powers_)
         if self.rules_:

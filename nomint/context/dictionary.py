@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from nomint.examples import Example
+
 
 class Dictionary:
     """This one knows nothing, and serves every language that has none of its own."""
@@ -17,6 +19,10 @@ class Dictionary:
 
     def verb_classes(self, verb: str) -> Sequence[str]:
         return ()
+
+    def usage(self, examples: Sequence[Example]) -> dict[str, NDArray[np.float32]]:
+        """How a large corpus uses each example's words, as blocks of numbers by name."""
+        return {}
 
     def vectors_title(self) -> str:
         """The source of `vectors`, or empty where there is none or it cannot be had."""

@@ -10,6 +10,7 @@ from nomint.context.dictionary import Dictionary
 from nomint.context.trees import with_trees
 from nomint.context.windows import UNIT
 from nomint.corpus.model import Sentence
+from nomint.corpus.parser import has_parser
 from nomint.examples import Example
 from nomint.remembering import remembered
 from nomint.schemes.matching import prepositions_of
@@ -44,7 +45,8 @@ def descriptions_of(
     def describe(new: list[Example]) -> list[Description]:
         return [_describe(example, dictionary) for example in with_trees(new, language)]
 
-    return remembered(examples, describe, _remembered, REMEMBERED, (language, type(dictionary)))
+    source = language, type(dictionary), bool(language) and has_parser(language)
+    return remembered(examples, describe, _remembered, REMEMBERED, source)
 
 
 def head_span(example: Example) -> tuple[int, int]:

@@ -1,5 +1,6 @@
 """Kernel ridge regression: each training item votes for its label, the more the nearer it is."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -13,6 +14,7 @@ from nomint.context.space import Points, Space
 GAMMA = 1.2
 RIDGE = 0.1
 BATCH = 1000
+SHARPNESS = 3.0
 
 
 def fit_kernel(
@@ -25,7 +27,7 @@ def fit_kernel(
     """
     gram = np.zeros((len(points), len(points)), np.float32)
     for rows in batches(len(points)):
-        gram[rows, : rows.stop] = kernel(space, points[rows], points[: rows.stop])
+        gram[rows, : rows.stop] = kernel(space.similarities(points[rows], points[: rows.stop]))
     gram[np.diag_indices_from(gram)] += RIDGE
     # LAPACK works on the transpose without making a copy.
     upper = cholesky(gram.T, overwrite_a=True, check_finite=False)
@@ -34,14 +36,18 @@ def fit_kernel(
     return solve_triangular(upper, half, check_finite=False), held_out
 
 
-def kernel(space: Space, some: Points, others: Points) -> NDArray[np.float32]:
+def kernel(similarities: NDArray[np.float32]) -> NDArray[np.float32]:
     """It rises with the similarity, and has 1 added for an intercept."""
-    values = space.similarities(some, others)
-    values -= 1
+    values = similarities - 1
     values *= GAMMA
     np.exp(values, out=values)
     values += 1
     return values
+
+
+def sharpness(n_classes: int) -> float:
+    """The scores are roughly logits when multiplied by this."""
+    return SHARPNESS * math.log(n_classes)
 
 
 def batches(count: int) -> Iterator[slice]:

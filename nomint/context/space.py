@@ -15,14 +15,22 @@ from nomint.context.features import Description, Features
 Vectors = dict[str, NDArray[np.float32]]
 """Blocks of vectors by name, with a row for each example. A word that is missing has zeros."""
 
-# Each block's share of the similarity. docs/own-models.md says how these were chosen.
+# Each block's share of the similarity, before the labels adjust it.
+# docs/own-models.md says how these were chosen.
 WEIGHTS = {
     "head in context": 3.0,
     "dependent in context": 2.0,
     "phrase in context": 1.5,
-    "head vector": 1.5,
-    "verb vector": 1.0,
+    "head vector": 1.2,
+    "verb vector": 0.8,
     "dependent vector": 1.5,
+    "head profile": 1.2,
+    "head roles": 0.4,
+    "transitivity": 0.7,
+    "modifier profile": 0.8,
+    "modifier roles": 0.3,
+    "paraphrase counts": 0.6,
+    "fit": 0.8,
     "head": 0.6,
     "dependent": 0.3,
     "head classes": 0.9,

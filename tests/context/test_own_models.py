@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from nomint.compounds.dictionary import EnglishDictionary
 from nomint.context import best, features
 from nomint.context.dictionary import Dictionary
 from nomint.context.features import descriptions_of
 from nomint.context.kernel import fit_kernel, kernel
 from nomint.context.trees import with_trees
+from nomint.corpus import parser
 from nomint.corpus.model import Sentence, Token
 from nomint.examples import Example
 from nomint.model_state import load_state, save_state
@@ -106,9 +108,12 @@ def test_evidence_counts_training_items_and_quotes_them_only_if_allowed():
     )
 
 
-@pytest.mark.parametrize("feature", ["Number", "Case"])
-def test_one_feature_that_decides_the_labels_wins_in_a_small_study(feature):
-    """It is not in the text, so no vector has it, and all else that is read is noise."""
+@pytest.mark.parametrize(("feature", "by_rule"), [("Number", True), ("Case", False)])
+def test_one_feature_that_decides_the_labels_wins_in_a_small_study(feature, by_rule):
+    """It is not in the text, so no vector has it, and all else that is read is noise.
+
+    The rules take over for the one, and the fitted shares are enough for the other.
+    """
     random = np.random.default_rng(1)
     values = {"Number": ["Sing", "Sing", "Sing", "Plur"], "Case": ["Nom", "Nom", "Acc", "Gen"]}
     labels = values[feature] * 35
@@ -118,7 +123,8 @@ def test_one_feature_that_decides_the_labels_wins_in_a_small_study(feature):
     model = new_model().fit(items[:40], labels[:40])
     for each in (model, through_storage(model, "best")):
         assert each.predict(items[40:]).tolist() == labels[40:]
-        assert f"head’s {feature.lower()} is" in each.explain(items[43:44])[0][0][1]
+        sign, found = each.explain(items[43:44])[0][0]
+        assert f"head’s {feature.lower()} is" in (found if by_rule else sign)
 
 
 def test_random_labels_give_no_confidence():
@@ -135,7 +141,31 @@ def test_held_out_scores_are_those_of_a_fit_on_the_earlier_items():
     space, points, targets = model.space_, model.points_, np.eye(2)[model.gold_]
     _, [held_out] = fit_kernel(space, points, targets, [20, 32])
     weights, _ = fit_kernel(space, points[:20], targets[:20])
-    assert held_out == pytest.approx(kernel(space, points[20:], points[:20]) @ weights, abs=1e-4)
+    nearness = kernel(space.similarities(points[20:], points[:20]))
+    assert held_out == pytest.approx(nearness @ weights, abs=1e-4)
+
+
+def test_the_bundled_counts_carry_a_label_over_to_new_english_words(monkeypatch):
+    """With no vectors and no classes, nothing else says that these words are alike."""
+    monkeypatch.setattr(best, "find_encoder", lambda name: None)
+
+    class OnlyCounts(Dictionary):
+        usage = EnglishDictionary.usage
+
+    people, places = "teacher soldier priest woman", "city village island valley"
+    labels = ["person"] * 4 + ["place"] * 4
+    model = best.BestModel("en", OnlyCounts()).fit(f"{people} {places}".split(), labels)
+    asked = ["king", "boy", "student", "town", "river", "region"]
+    assert model.predict(asked).tolist() == ["person"] * 3 + ["place"] * 3
+
+
+def test_a_model_that_was_trained_without_counts_answers_the_same_with_them():
+    class WithCounts(Dictionary):
+        usage = EnglishDictionary.usage
+
+    model = best.BestModel("ca").fit(TRAIN, GOLD)
+    opened = best.BestModel("ca", WithCounts()).set_state(model.get_state())
+    assert opened.predict_proba(NEW).tolist() == model.predict_proba(NEW).tolist()
 
 
 def test_many_items_are_fitted_in_parts(monkeypatch):
@@ -150,6 +180,17 @@ def test_only_the_words_and_their_sentence_are_read(monkeypatch):
         for each, label in zip(TRAIN, GOLD, strict=True)
     ]
     assert descriptions_of(tagged, "ca", Dictionary()) == descriptions_of(TRAIN, "ca", Dictionary())
+
+
+def test_a_parser_that_is_installed_later_is_used_on_sentences_that_were_read_before(monkeypatch):
+    parser_model("en")
+    given = [Example("arrival", sentence=Sentence("The late arrival annoyed us."), start=9, end=16)]
+    with monkeypatch.context() as without_parser:
+        without_parser.setattr(parser, "find_spec", lambda name: None)
+        [before] = descriptions_of(given, "en", Dictionary())
+    [after] = descriptions_of(given, "en", Dictionary())
+    assert "head’s relation" not in before["surroundings"]
+    assert after["surroundings"]["head’s relation"] == "nsubj"
 
 
 def test_a_tables_sentence_is_parsed_where_it_stands():
