@@ -13,7 +13,6 @@ from annotate.api.agreement import EstimateSerializer
 from annotate.api.base import A_FILE, CONFIRMED, Endpoint, Sent
 from annotate.api.jobs import JobSerializer, ListedJobSerializer, accepted
 from annotate.bulk import LARGEST_ID
-from annotate.confirming import confirm
 from annotate.model_judges import asking, listing, storing
 from annotate.model_judges.forms import HIGHEST_REPLY_LIMIT, HIGHEST_TEMPERATURE
 from annotate.model_judges.storing import require_model_judge
@@ -294,8 +293,7 @@ class Asking(Endpoint):
         """For researchers. Unconfirmed, it only says how many items and tokens it would take."""
         member, judge = require_model_judge(request, study_id, judge_id)
         scope = self.sent(AskingSerializer)["items"]
-        confirm(request, f"Ask {judge}", *asking.cost_of(judge, scope))
-        return accepted(asking.start_asking(member, judge, scope))
+        return accepted(asking.confirm_asking(request, member, judge, scope))
 
 
 @extend_schema(tags=TAGS)

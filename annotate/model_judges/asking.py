@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.db.models import Avg, Count, Exists, Max, OuterRef, Q, QuerySet, Sum
+from django.http import HttpRequest
 
+from annotate.confirming import confirm
 from annotate.items.counts import locked
 from annotate.jobs.queue import enqueue
 from annotate.jobs.running import Attempt
@@ -143,6 +145,12 @@ def cost_of(judge: ModelJudge, scope: str) -> list[str]:
         f"That should take about {tokens:,} tokens." if tokens else "",
         "The endpoint may have charged for them once already." if scope == "failed" else "",
     ]
+
+
+def confirm_asking(request: HttpRequest, member: Member, judge: ModelJudge, scope: str) -> Job:
+    """Starts only once they have agreed to the cost."""
+    confirm(request, f"Ask {judge}", *cost_of(judge, scope))
+    return start_asking(member, judge, scope)
 
 
 def start_asking(member: Member, judge: ModelJudge, scope: str) -> Job:

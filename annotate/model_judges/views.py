@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from annotate.access import require_member
-from annotate.confirming import confirm, may_ask
+from annotate.confirming import may_ask
 from annotate.feedback import errors_as_messages, errors_on
 from annotate.heat import shaded_rows
 from annotate.items.blindness import hidden_from
@@ -132,8 +132,7 @@ def ask(request: HttpRequest, study_id: int, judge_id: int) -> HttpResponse:
     member, judge = require_model_judge(request, study_id, judge_id)
     if (scope := request.POST.get("items")) in asking.SCOPES:
         with errors_as_messages(request):
-            confirm(request, f"Ask {judge}", *asking.cost_of(judge, scope))
-            asking.start_asking(member, judge, scope)
+            asking.confirm_asking(request, member, judge, scope)
     return redirect(judge)
 
 

@@ -179,7 +179,8 @@ def _agreement(study: Study, rounds: Measured) -> Iterator[str]:
                 "figures count labels that were ever merged or split as one."
             )
         estimates = [_estimate(found[key]) for key in COEFFICIENTS]
-        rows.append((name, len(figures["per_judge"]), found["kappa"]["items"], *estimates))
+        judges = len(figures["per_judge"]) if round_.has_named_judges else "Not named"
+        rows.append((name, judges, found["kappa"]["items"], *estimates))
         if found["kappa"]["value"] is None:
             notes.append(f"Round {round_.number}: {_plain(found['kappa']['reason'])}")
         elif paper := figures["paper_kappa"]:

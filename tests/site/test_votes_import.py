@@ -306,6 +306,7 @@ def test_each_layout_is_previewed_and_imported_with_its_right_k(client, name):
     assert dashboard.context["kappa"].value == right
     assert dashboard.context["shown"].round.layout.startswith("A row for each")
     assert ("Pairs of judges" in dashboard.text) == (not name.startswith("counts"))
+    assert "by 0 judges" not in dashboard.text
 
 
 def test_the_preview_follows_the_pickers(client):
