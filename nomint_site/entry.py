@@ -1,5 +1,6 @@
 """The `nomint` command."""
 
+import gc
 import io
 import os
 import pkgutil
@@ -61,6 +62,8 @@ def run(arguments: list[str]) -> None:
     elif arguments[0] in own_commands() and arguments[0] not in SITE_COMMANDS:
         os.environ.pop("DJANGO_SETTINGS_MODULE", None)
         load(arguments[0]).run_from_argv(["nomint", *arguments])
+        # Or else Python would search all the tables for cycles, several times, before it exits.
+        gc.freeze()
     else:
         run_with_site(arguments)
 

@@ -2,9 +2,9 @@
 
 import gzip
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 
 from nomint.compounds.morphology import (
@@ -39,13 +39,15 @@ REMEMBERED_WORDS = 20_000
 class Lexicon:
     def __init__(self, own_verbs: Mapping[str, str]) -> None:
         """The bundled nouns. `own_verbs` overrides their verbs, and an empty one strikes it out."""
-        rows = list(bundled_rows(NOUNS_FILE))
-        self.verbs = {noun.lower(): verbs.partition(" ")[0] for noun, verbs, _, _ in rows}
+        written, verbs, plurals, kinds = bundled_columns(NOUNS_FILE)
+        nouns = list(map(str.lower, written))
+        first_verbs = [each and each.partition(" ")[0] for each in verbs]
+        self.verbs = dict(zip(nouns, first_verbs, strict=True))
         """Every known noun, with an empty verb where it is not deverbal."""
-        self.plurals = {noun: plural for noun, _, plural, _ in rows if plural}
+        self.plurals = dict(compress(zip(written, plurals, strict=True), plurals))
         self.singulars = {plural: noun for noun, plural in self.plurals.items()}
-        self.kinds = {noun.lower(): kind for noun, _, _, kind in rows if kind}
-        self.names = {noun.lower(): noun for noun, _, _, kind in rows if kind == NAME}
+        self.kinds = dict(compress(zip(nouns, kinds, strict=True), kinds))
+        self.names = {nouns[at]: written[at] for at, kind in enumerate(kinds) if kind == NAME}
         self.only_after: dict[str, list[str]] = {}
         """Nouns that keep their verb's meaning after these modifiers alone."""
         for line in (ENGLISH / CORRECTIONS_FILE).read_text(encoding="utf-8").splitlines()[1:]:
@@ -54,7 +56,7 @@ class Lexicon:
             if modifiers and noun not in own_verbs:
                 self.only_after[noun] = modifiers.split()
         self.verbs |= own_verbs
-        self.deverbal_nouns = frozenset(noun for noun, verb in self.verbs.items() if verb)
+        self.deverbal_nouns = frozenset(compress(self.verbs, self.verbs.values()))
         self.known_verbs = frozenset(filter(None, self.verbs.values()))
         # A corpus asks about the same words again and again.
         self.lemma = lru_cache(REMEMBERED_WORDS)(self._lemma)
@@ -115,10 +117,12 @@ class Lexicon:
         return None
 
 
-def bundled_rows(name: str) -> Iterator[list[str]]:
-    """The rows of one of the bundled English tables, without its header."""
-    lines = gzip.decompress((ENGLISH / name).read_bytes()).decode().splitlines()
-    return (line.split("\t") for line in lines[1:])
+def bundled_columns(name: str) -> list[list[str]]:
+    """The columns of one of the bundled English tables, without its header."""
+    text = gzip.decompress((ENGLISH / name).read_bytes()).decode()
+    width = text.count("\t", 0, text.index("\n")) + 1
+    cells = text.replace("\n", "\t").split("\t")
+    return [cells[width + column : -1 : width] for column in range(width)]
 
 
 def load_lexicon(path: Path | None = None) -> Lexicon:

@@ -1,6 +1,5 @@
 """The model that ships. It scores the two words, and then reads as much context as it can."""
 
-import lzma
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -109,18 +108,13 @@ class ShippedModel(ExampleClassifier):
 
     def get_state(self) -> dict[str, Any]:
         state = self.words_.get_state() | {"classes": self.classes_, "encoder": self.encoder_}
-        # LZMA finds a modifier's numbers again many rows later, which the file's ZIP cannot.
-        packed = lzma.compress(self.words_.centres.tobytes())
-        state["centres"] = np.frombuffer(packed, np.uint8)
         for name, stage in self.second_stages_.items():
             state |= nested(name, vars(stage))
         return state
 
     def set_state(self, state: dict[str, Any]) -> Self:
         self.classes_, self.encoder_ = state["classes"], state["encoder"]
-        centres = np.frombuffer(lzma.decompress(state["centres"].tobytes()), np.int8)
-        rows = len(state["weights"])
-        self.words_ = WordModel.from_state(state | {"centres": centres.reshape(rows, -1)})
+        self.words_ = WordModel.from_state(state)
         self.second_stages_ = {
             WORDS: VectorRegression(**part(WORDS, state)),
             CUES: VectorRegression(**part(CUES, state)),

@@ -1,7 +1,7 @@
 """Tuple counts as one sparse verb-by-noun matrix per relation. Nothing here is English."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache, reduce
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -93,10 +93,12 @@ class CountTable:
         shape = (len(state["verbs"]) + 1, len(state["nouns"]) + 1)
         matrices = {}
         for relation in RELATIONS:
-            columns, rows = np.divmod(np.cumsum(_unpack(state[f"{relation}_gaps"])), shape[0])
+            cells = np.cumsum(_unpack(state[f"{relation}_gaps"]))
+            columns = cells // shape[0]
+            cells -= columns * shape[0]
+            places = cells.astype(np.int32), columns.astype(np.int32)
             values = _unpack(state[f"{relation}_counts"]).astype(np.float64)
-            cells = rows.astype(np.int32), columns.astype(np.int32)
-            matrices[relation] = csr_array((values, cells), shape)
+            matrices[relation] = csr_array((values, places), shape)
         return cls(state["verbs"], state["nouns"], matrices)
 
 
@@ -107,7 +109,11 @@ def _pack(numbers: NDArray[Any]) -> NDArray[np.uint8]:
 
 
 def _unpack(rows: NDArray[np.uint8]) -> NDArray[np.int64]:
-    return reduce(np.add, (row.astype(np.int64) << 8 * at for at, row in enumerate(rows)))
+    numbers = rows[-1].astype(np.int64)
+    for row in rows[-2::-1]:
+        numbers <<= 8
+        numbers |= row
+    return numbers
 
 
 def load_table(path: Path | None = None) -> CountTable:
