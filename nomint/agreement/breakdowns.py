@@ -58,7 +58,9 @@ def _label_kappa(chosen: Floats, votes: Floats, copies: Floats) -> Estimate:
     estimate = kappa_of_counts(np.column_stack([chosen, votes - chosen]), copies)
     # The few items that a rare label was given can look alike by luck, and so seem certain.
     if estimate.value is not None and copies[(chosen > 0) & (votes > 1)].sum() < FEWEST_USES:
-        return Estimate(estimate.value, items=estimate.items, reason="Too rare for an interval.")
+        return Estimate(
+            estimate.value, items=estimate.items, reason="Too few items for an interval."
+        )
     return estimate
 
 

@@ -62,7 +62,7 @@ def alpha(ratings: Ratings) -> Estimate:
     counts, votes, copies = _shared(ratings.counts, ratings.copies)
     if not len(votes):
         return NO_OVERLAP
-    items, total = int(copies.sum()), copies @ votes
+    items, total = int(copies.sum()), _total(votes, copies)
     shares = copies @ counts / total
     if np.count_nonzero(shares) < 2:
         return Estimate(None, items=items, reason=ONE_LABEL)
@@ -101,8 +101,13 @@ def _shared(
     return (counts, votes, copies) if kept.all() else (counts[kept], votes[kept], copies[kept])
 
 
+def _total(values: Floats, copies: Floats) -> float:
+    """Not `@`, for which BLAS wakes threads that cost far more than the sum."""
+    return float((values * copies).sum())
+
+
 def _mean(values: Floats, copies: Floats) -> float:
-    return float(copies @ values / copies.sum())
+    return _total(values, copies) / float(copies.sum())
 
 
 def _chance_corrected(
@@ -128,5 +133,5 @@ def _estimate(
     value: float, deviations: Floats, copies: Floats, chance: float, method: str
 ) -> Estimate:
     items = int(copies.sum())
-    error = math.sqrt(copies @ deviations**2 / max(items * (items - 1), 1))
+    error = math.sqrt(_total(deviations**2, copies) / max(items * (items - 1), 1))
     return with_interval(value, error=error, chance=chance, items=items, method=method)

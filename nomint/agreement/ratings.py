@@ -62,8 +62,7 @@ class Ratings:
         for item, judge, label in votes:
             codes += (items[item], judges[judge], names[label])
         check_label_count(len(names))
-        columns = np.array(codes, dtype=np.intp).reshape(-1, 3).T.copy()
-        by_item, by_judge, by_label = columns
+        by_item, by_judge, by_label = np.fromiter(codes, np.intp).reshape(-1, 3).T.copy()
         ratings = cls(
             list(items), list(judges), list(names), by_item, by_judge, by_label, np.ones(len(items))
         )

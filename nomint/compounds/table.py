@@ -93,11 +93,11 @@ class CountTable:
         shape = (len(state["verbs"]) + 1, len(state["nouns"]) + 1)
         matrices = {}
         for relation in RELATIONS:
-            cells = np.cumsum(_unpack(state[f"{relation}_gaps"]))
+            cells = np.cumsum(_unpack(state[f"{relation}_gaps"], np.int64))
             columns = cells // shape[0]
             cells -= columns * shape[0]
             places = cells.astype(np.int32), columns.astype(np.int32)
-            values = _unpack(state[f"{relation}_counts"]).astype(np.float64)
+            values = _unpack(state[f"{relation}_counts"], np.float64)
             matrices[relation] = csr_array((values, places), shape)
         return cls(state["verbs"], state["nouns"], matrices)
 
@@ -108,11 +108,11 @@ def _pack(numbers: NDArray[Any]) -> NDArray[np.uint8]:
     return np.ascontiguousarray(numbers.astype("<u8").view(np.uint8).reshape(-1, 8).T[:width])
 
 
-def _unpack(rows: NDArray[np.uint8]) -> NDArray[np.int64]:
-    numbers = rows[-1].astype(np.int64)
+def _unpack(rows: NDArray[np.uint8], kind: type[np.number]) -> NDArray[Any]:
+    numbers: NDArray[Any] = rows[-1].astype(kind)
     for row in rows[-2::-1]:
-        numbers <<= 8
-        numbers |= row
+        numbers *= 256
+        numbers += row
     return numbers
 
 

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from itertools import chain
 from unicodedata import normalize
 
-import chardet
-
 from nomint.errors import InputError
 from nomint.files import limits
 from nomint.files.opening import BUFFER_BYTES, InputMember
@@ -23,7 +21,9 @@ NOT_TEXT = (
 MIXED = "this line is in UTF-8, and another part of the file is not. Save it all as UTF-8"
 ACCENTS = re.compile("[\u0300-\u036f]")
 WORD = re.compile(rb"[^\s\d,;|]+")
-BLOCKS_TO_PREVIEW = 40
+# A block's lines then fit in the processor's cache, and more blocks are plain ASCII.
+BLOCK_BYTES = 1 << 16
+BLOCKS_TO_PREVIEW = 160
 TOO_LONG = f"the line is longer than the limit of {limits.LINE_CHARACTERS:,} characters"
 
 
@@ -69,12 +69,17 @@ def folded(text: str) -> str:
 def encoding_of(member: InputMember) -> tuple[str, str]:
     """The encoding that it is read in, and its first line that has more than ASCII, as read."""
     for _ in range(BLOCKS_TO_PREVIEW):
-        data = member.stream.read(BUFFER_BYTES) + member.stream.readline(BUFFER_BYTES)
-        if not data.isascii():
+        if not (data := member.stream.read(BLOCK_BYTES)).isascii():
+            data += _whole_lines(member)
             encoding = _encoding(member, data)
             lines = data.decode(encoding, "replace").splitlines()
             return encoding, composed(next((line for line in lines if not line.isascii()), ""))
     return "", ""
+
+
+def _whole_lines(member: InputMember) -> bytes:
+    """Enough to tell an encoding by."""
+    return member.stream.read(BUFFER_BYTES) + member.stream.readline(BUFFER_BYTES)
 
 
 def _tidied(text: str) -> str:
@@ -86,6 +91,8 @@ def _encoding(member: InputMember, data: bytes) -> str:
     """What looks binary is tried as UTF-8, so that it is refused at the line where it fails."""
     if member.encoding:
         return codecs.lookup(member.encoding).name
+    import chardet
+
     # chardet counts pairs of bytes, and a table's numbers and repeated labels would mislead it.
     words = b" ".join(dict.fromkeys(WORD.findall(data)))
     found = chardet.detect(words, include_encodings=ENCODINGS, max_bytes=2 * BUFFER_BYTES)
@@ -104,10 +111,10 @@ def _verbatim_blocks(member: InputMember) -> Iterator[str]:
         line = lines_before + _line_feeds(text_before).count("\n") + 1
         return InputError(cause, member.name, line)
 
-    while data := member.stream.read(BUFFER_BYTES):
+    while data := member.stream.read(BLOCK_BYTES):
         # The encodings agree on ASCII, so the first block that has anything else decides.
         if not encoding and (member.encoding or not data.isascii()):
-            data += member.stream.readline(BUFFER_BYTES)
+            data += _whole_lines(member)
             encoding = _encoding(member, data)
             decoder = codecs.getincrementaldecoder(encoding)()
         try:

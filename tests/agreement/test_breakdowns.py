@@ -27,7 +27,7 @@ def test_a_label_is_compared_with_all_the_others():
     x, y, _, unused = per_label(Ratings.from_votes(votes, labels="xyzw"))
     assert (x.kappa.value, x.share) == (1, 0.5)
     assert y.kappa.value == pytest.approx(-1 / 3)
-    assert (y.kappa.low, y.kappa.reason) == (None, "Too rare for an interval.")
+    assert (y.kappa.low, y.kappa.reason) == (None, "Too few items for an interval.")
     assert (unused.kappa.value, unused.kappa.reason) == (None, "No judge used this label.")
 
 
