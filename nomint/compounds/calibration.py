@@ -7,9 +7,8 @@ or a label with a single item, still give sensible probabilities, and more data 
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import log_softmax, softmax
 
-from nomint.arrays import Floats
+from nomint.arrays import Floats, softmax
 from nomint.compounds.context import CUES
 
 SCORE_WEIGHT = 4.0
@@ -19,6 +18,10 @@ SCORE_SPREAD, CUE_SPREAD, INTERCEPT_SPREAD = 1.0, 0.5, 0.7
 
 def fit_calibration(scores: Floats, cues: Floats, gold: Floats, labels: Sequence[str]) -> Floats:
     """The weights for `probabilities`. `scores` must come from fits that left their item out."""
+    # These are slow to import, and only training needs them.
+    from scipy.optimize import minimize
+    from scipy.special import log_softmax
+
     cue_priors = [[prior.get(label, 0.0) for label in labels] for prior in CUES.values()]
     prior = np.vstack([SCORE_WEIGHT * np.eye(len(labels)), cue_priors, np.zeros(len(labels))])
     spreads = np.repeat([SCORE_SPREAD, CUE_SPREAD, INTERCEPT_SPREAD], [len(labels), len(CUES), 1])
@@ -32,8 +35,6 @@ def fit_calibration(scores: Floats, cues: Floats, gold: Floats, labels: Sequence
         logs = log_softmax(inputs @ weights_at(offsets), axis=1)
         slope = spreads[:, None] * (inputs.T @ (np.exp(logs) - gold))
         return offsets @ offsets / 2 - (gold * logs).sum(), offsets + slope.ravel()
-
-    from scipy.optimize import minimize  # slow to import, and only training needs it
 
     return weights_at(minimize(loss, np.zeros(prior.size), jac=True, method="L-BFGS-B").x)
 

@@ -5,9 +5,8 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
 
-from nomint.arrays import Floats, Ints
+from nomint.arrays import Floats, Ints, softmax
 
 # Chosen by cross-validation on the training labels. More passes only learn the labels' mistakes.
 HIDDEN_UNITS = 96

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import softmax
 
-from nomint.arrays import Floats, Ints
+from nomint.arrays import Floats, Ints, softmax
 
 POWER_PRIOR = 5.0
 

@@ -6,9 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
 
-from nomint.arrays import Floats, Ints
+from nomint.arrays import Floats, Ints, softmax
 
 NEVER_SEEN_LOGIT = -12.0
 

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import softmax
 from sklearn.ensemble import GradientBoostingClassifier
 
-from nomint.arrays import Floats, Ints
+from nomint.arrays import Floats, Ints, softmax
 from nomint.context.regression import NEVER_SEEN_LOGIT
 
 DEPTH = 6
