@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, dropwhile, islice
 from pathlib import Path
 
-from nomint.corpus.raw import SENTENCE_END
+from nomint.corpus.markup import SENTENCE_END
 from nomint.errors import InputError
 from nomint.files.jsonl import is_json
 from nomint.files.opening import InputMember, members

@@ -11,6 +11,7 @@ from nomint.compound_lists import Pair, is_headerless, is_list, pairs_in_line, p
 from nomint.corpus.detection import ITEMS, TEXT
 from nomint.corpus.formats import corpus_members, detect_format
 from nomint.corpus.language import language_of, likely_language
+from nomint.corpus.markup import without_markup
 from nomint.corpus.parser import parse
 from nomint.corpus.raw import SAMPLE_LINES, paragraphs
 from nomint.examples import Example
@@ -106,7 +107,7 @@ def examples_in_text(
 
 def list_or_paragraphs(text_lines: Iterable[str], task: Task) -> tuple[bool, Iterator[str]]:
     """Whether the text is a list of compounds, with its filled lines if so, or its paragraphs."""
-    rest = map(str.strip, text_lines)
+    rest = without_markup(text_lines)
     sample = list(islice(rest, SAMPLE_LINES))
     if task.has_dependent and is_list(sample):
         return True, filter(None, chain(sample, rest))

@@ -94,7 +94,7 @@ def count_shard(shard: Path, language: str = "en") -> ShardCount:
 def _pieces(member: InputMember, found: Format, size: int) -> Iterable[Piece]:
     if found.name == "text":
         return _raw_pieces(paragraphs(lines(member)), member.name, size)
-    if found.name == "jsonl":
+    if found.kind == "raw":
         return _raw_pieces((text for _, text in documents(member)), member.name, size)
     if found.name in SENTENCE_ENDS:
         return _annotated_pieces(member, SENTENCE_ENDS[found.name], size)

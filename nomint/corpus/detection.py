@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from nomint.corpus.markup import DOC_TAG
 from nomint.corpus.raw import TEXT_KEYS
 from nomint.corpus.tagsets import PENN_BY_UPOS, is_tag
 from nomint.corpus.vertical import MARKUP, find_layout
@@ -32,6 +33,7 @@ VERTICAL = Format("vertical", "Vertical text", "tagged")
 PENN = Format("penn", "Penn brackets", "tagged")
 TEXT = Format("text", "Raw text", "raw")
 DOCUMENTS = Format("jsonl", "Raw text in JSON Lines", "raw")
+ARTICLES = Format("articles", "Raw text in <doc> elements", "raw")
 ITEMS = Format("items", "Table of items", "items")
 ANCORA_NOM = Format("ancora-nom", "AnCora-Nom", "noun_lexicon")
 ANCORA_VERB = Format("ancora-verb", "AnCora-Verb", "verb_lexicon")
@@ -41,6 +43,7 @@ CONLLU_START = re.compile(r"(?:\s*+#[^\n]*+)*+\s*+[01][-.0-9]*(\t[^\t\n]*){9}$",
 CONLLU_COMMENT = re.compile(r"\s*#\s*(sent_id|newdoc|global\.columns|text\s*=)")
 UNPARSED_WORD = re.compile(r"^1(\t[^\t\n]*){6}\t_\t", re.MULTILINE)
 XML_ROOT = re.compile(r"\s*+(?:(?:<\?.*?\?>|<!--.*?-->|<![^>]*>|\]>)\s*+)*+<([\w:]+)([^>]*)", re.S)
+TAG_LINE = re.compile(r"\s*</?\w.*>\s*")
 PENN_START = re.compile(r"(?:\s*+(?:\*x\*|[#%;])[^\n]*+)*+\s*+\(\s*(?:[A-Z][-\w=$]*\s*)?\(")
 NOMLEX_START = re.compile(r"(?:\s*+;[^\n]*+)*+\s*+\(NOM\w*\s+:", re.IGNORECASE)
 TABLE_EXTENSIONS = ("csv", "tsv", "xlsx", "jsonl", "json")
@@ -54,6 +57,8 @@ def member_format(member: InputMember) -> Format | None:
     text = opening(member)
     if not text.strip():
         return None
+    if text.startswith("[Script Info]"):
+        raise InputError("it holds SubStation subtitles. Save them as SRT or WebVTT", member.name)
     if "\0" in text or text.startswith(("%PDF", "{\\rtf")):
         raise InputError("it is not text, a table or an archive that Nomint reads", member.name)
     if member.extension == "conllu" or CONLLU_START.match(text) or CONLLU_COMMENT.match(text):
@@ -74,7 +79,11 @@ def member_format(member: InputMember) -> Format | None:
         return ITEMS
     if find_layout(top[:-1] or top) or member.extension in ("vrt", "vert") or _is_vertical(top):
         return VERTICAL
-    if root and (text.lstrip().startswith(("<?xml", "<!", "<html")) or member.extension == "xml"):
+    inner_tags = sum(bool(TAG_LINE.fullmatch(line)) for line in top if not _is_doc_tag(line))
+    if _is_doc_tag(top[0] if top else "") and inner_tags <= len(top) / 10:
+        return ARTICLES
+    is_declared = text.lstrip().startswith(("<?xml", "<!", "<html")) or member.extension == "xml"
+    if root and (is_declared or inner_tags > len(top) / 10):
         raise InputError(f"XML that opens with <{root[1]}> is not AnCora or the BNC", member.name)
     tabbed = sum("\t" in line.strip() for line in top) > 0.9 * len(top)
     if tabbed or member.extension in TABLE_EXTENSIONS:
@@ -83,6 +92,10 @@ def member_format(member: InputMember) -> Format | None:
         cause = "its words seem to be tagged. Give each a line, with a tab before its tag"
         raise InputError(cause, member.name)
     return TEXT
+
+
+def _is_doc_tag(line: str) -> bool:
+    return bool(DOC_TAG.fullmatch(line.strip()))
 
 
 def _top_level_keys(text: str) -> list[str]:

@@ -21,7 +21,7 @@ from nomint.errors import InputError
 from nomint.files.opening import InputMember, OnProgress, members
 
 LEXICON_KINDS = ("noun_lexicon", "verb_lexicon")
-RAW_READERS = {"text": read_text, "jsonl": read_documents}
+RAW_READERS = {"text": read_text, "jsonl": read_documents, "articles": read_documents}
 READERS = {
     "conllu": read_conllu,
     "ancora": read_ancora,

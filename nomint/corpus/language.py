@@ -8,6 +8,7 @@ from typing import Any
 
 from nomint.corpus.detection import ANCORA, DOCUMENTS, Format
 from nomint.corpus.formats import ENGLISH_ONLY, corpus_members
+from nomint.corpus.markup import without_markup
 from nomint.corpus.raw import documents
 from nomint.errors import WrongLanguage
 from nomint.files.opening import InputMember
@@ -27,7 +28,8 @@ NOT_WORDS = re.compile(r"https?://\S+|[\d_\s]+")
 
 def language_of(text: str, chosen: str = "", file: str = "") -> str:
     """`en` or `es`. One that the user has `chosen` stands, unless the text is plainly another."""
-    text = NOT_WORDS.sub(" ", text[:SAMPLE_CHARACTERS].replace("\n", ",").replace("\t", ","))
+    text = ",".join(without_markup(text[:SAMPLE_CHARACTERS].split("\n")))
+    text = NOT_WORDS.sub(" ", text.replace("\t", ","))
     chances = _chances(text)
     likeliest = max(chances, key=chances.__getitem__, default="en")
     chance = chances.get(likeliest, 0)

@@ -1,18 +1,25 @@
-"""Read raw text, from plain files or JSON Lines, through the parser."""
+"""Read raw text, from plain files, JSON Lines or `<doc>` elements, through the parser."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice, pairwise
 from operator import attrgetter
 from typing import Any
 
+from nomint.corpus.markup import (
+    DOC_TAG,
+    SENTENCE_END,
+    article_line,
+    attributes_in,
+    without_entities,
+    without_markup,
+)
 from nomint.corpus.metadata import PREFIX, Metadata, metadata_from
 from nomint.corpus.model import Sentence
 from nomint.corpus.parser import Parse
 from nomint.errors import InputError
 from nomint.files import limits
-from nomint.files.jsonl import read_records
+from nomint.files.jsonl import is_json, read_records
 from nomint.files.opening import InputMember
 from nomint.files.text import lines, typed_lines
 
@@ -21,7 +28,6 @@ WIDEST_WRAPPING = 130
 SAMPLE_LINES = 2000
 # Text from a PDF or a web page has soft hyphens and ligatures, which would hide its words.
 TYPESETTING = str.maketrans({"\xad": "", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
-SENTENCE_END = re.compile(r"[.?!][\"”’»)]*$")
 
 
 def read_text(member: InputMember, language: str, parse: Parse) -> Iterator[Sentence]:
@@ -58,7 +64,7 @@ def documents(member: InputMember) -> Iterator[tuple[str, str]]:
 
 
 def _with_metadata(member: InputMember) -> Iterator[tuple[str, str, Metadata]]:
-    for line, record in read_records(member):
+    for line, record in read_records(member) if is_json(member) else _articles(member):
         keys = {key.strip().casefold(): key for key in record}
         text = next((record.pop(keys[key]) for key in TEXT_KEYS if key in keys), None)
         if not isinstance(text, str):
@@ -69,6 +75,26 @@ def _with_metadata(member: InputMember) -> Iterator[tuple[str, str, Metadata]]:
             "\n".join(paragraphs(typed_lines(text))),
             metadata_from(_fields(record), member.name, line),
         )
+
+
+def _articles(member: InputMember) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each `<doc>` as the record that WikiExtractor would have written with `--json`."""
+    rows = enumerate(map(str.strip, lines(member)), 1)
+    for first_line, tag in rows:
+        if not tag:
+            continue
+        if not (found := DOC_TAG.fullmatch(tag)) or found[1]:
+            raise InputError("this line is outside any <doc>", member.name, first_line)
+        text, last = "", None
+        for _, line in rows:
+            if (last := DOC_TAG.fullmatch(line)) or len(text) > limits.LINE_CHARACTERS:
+                break
+            text += article_line(line) + "\n"
+        if not (last and last[1]):
+            cause = f"this <doc> has no </doc>, or over {limits.LINE_CHARACTERS:,} characters"
+            raise InputError(cause, member.name, first_line)
+        record = {name: without_entities(value) for name, value in attributes_in(tag)}
+        yield first_line, record | {"text": text}
 
 
 def _fields(record: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -88,7 +114,7 @@ def _as_text(value: Any) -> str:
 
 def paragraphs(text_lines: Iterable[str]) -> Iterator[str]:
     """Each line is a paragraph, unless the text is hard-wrapped or the line breaks a sentence."""
-    stripped = map(str.strip, text_lines)
+    stripped = without_markup(text_lines)
     sample = list(islice(stripped, SAMPLE_LINES))
     width, has_capitals = _wrapping_width(sample), _opens_sentences_with_capitals(sample)
     paragraph = ""

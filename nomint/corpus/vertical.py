@@ -1,11 +1,11 @@
 """Read vertical text, as CWB, Sketch Engine and TreeTagger have it: a word a line, among tags."""
 
-import html
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
+from nomint.corpus.markup import attributes_in, without_entities
 from nomint.corpus.metadata import Metadata, metadata_from
 from nomint.corpus.model import Sentence, Token
 from nomint.corpus.spacing import check_length, lay_out, spaced_sentence, unescape
@@ -16,8 +16,6 @@ from nomint.files.text import lines
 
 MARKUP = re.compile(r"<(/?[\w?!][\w:.-]*)[^\t]*>\s*")
 IDENTIFIER = re.compile(r"""\sid\s*=\s*(["'])(.*?)\1""")
-ATTRIBUTE = re.compile(r"""\s([^\s=<>"']++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]++))""")
-ENTITY = re.compile(r"&#?\w+;")
 LEMMA_WITH_CLASS = re.compile(r".+-[a-z]")
 DOCUMENT_ELEMENTS = ("text", "doc")
 SENTENCE_ELEMENTS = ("s", "sentence")
@@ -153,7 +151,7 @@ class _Attributes:
     def read(self, tag: str, line: str, number: int) -> None:
         element = tag.removeprefix("/")
         if element in AROUND_DOCUMENTS or element in AROUND_SENTENCES:
-            found = ((name, _plain("".join(value))) for name, *value in ATTRIBUTE.findall(line))
+            found = ((name, _plain(value)) for name, value in attributes_in(line))
             given = metadata_from(found, self.file, number)
             if element in AROUND_SENTENCES:
                 self.inner[element] = given
@@ -182,4 +180,4 @@ def _follows_stop(tokens: list[Token], token: Token) -> bool:
 def _plain(cell: str) -> str:
     if cell.isalnum():
         return cell
-    return unescape(ENTITY.sub(lambda entity: html.unescape(entity[0]), cell.strip()))
+    return unescape(without_entities(cell.strip()))
