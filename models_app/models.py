@@ -284,6 +284,10 @@ class Annotation(InScheme):
         needed = self.labels[label]["threshold"] if self.threshold is None else self.threshold
         return needed is not None and confidence >= needed
 
+    def gives_guess_away(self, confidence: float) -> bool:
+        """An abstention's confidence does, if it would have been enough for all labels but one."""
+        return sum(not self.is_sure_enough(label, confidence) for label in self.labels) == 1
+
     @property
     def total(self) -> int:
         return sum(self.label_counts.values())

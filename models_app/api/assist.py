@@ -12,7 +12,7 @@ from annotate.api.base import A_FILE, CONFIRMED, Continued, Endpoint, NewestFirs
 from annotate.api.corpora import CandidateSerializer
 from annotate.api.jobs import JobSerializer, ListedJobSerializer, accepted
 from annotate.bulk import LARGEST_ID
-from annotate.items.blindness import note_sightings, visible_predictions
+from annotate.items.blindness import visible_predictions
 from annotate.metadata.lookup import groupable_fields
 from annotate.models import Role
 from models_app.api.results import (
@@ -224,7 +224,7 @@ class AnnotationPredictions(Endpoint):
             visible_predictions(member, annotation.predictions.all())
         )
         page = self.paginate_queryset(found.select_related("occurrence")) or []
-        note_sightings(member, [row.occurrence_id for row in page if row.label])
+        annotation_views.note_shown(member, annotation, page)
         return self.get_paginated_response(PredictionSerializer(page, many=True).data)
 
 

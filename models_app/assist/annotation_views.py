@@ -1,6 +1,6 @@
 """The pages of an annotated corpus: its sentences, its lemmas and its export."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -46,7 +46,9 @@ def sentences(request: HttpRequest, study_id: int, annotation_id: int) -> HttpRe
     predictions = visible_predictions(member, annotation.predictions.all())
     found = form.matches(predictions)
     page = page_of(request, found.select_related("occurrence"))
-    note_sightings(member, [row.occurrence_id for row in page.rows if row.label])
+    # The page leaves out an abstention's confidence, but a search by it would tell as much.
+    by_confidence = any(form.cleaned_data.get(bound) for bound in ("low", "high"))
+    note_shown(member, annotation, [row for row in page.rows if row.label or by_confidence])
     context = {"form": form, "page": page, "found": found.count()}
     if form.cleaned_data.get("lemma"):
         context["by_lemma"] = _readings(member, annotation, form.of_lemma(predictions))
@@ -123,6 +125,12 @@ def ask_and_delete(request: HttpRequest, member: Member, annotation_id: int) -> 
     start_deletion(annotation)
 
 
+def note_shown(member: Member, annotation: Annotation, rows: Iterable[Prediction]) -> None:
+    """They are about to be shown these rows' labels and confidences."""
+    told = (row for row in rows if row.label or annotation.gives_guess_away(row.confidence))
+    note_sightings(member, [row.occurrence_id for row in told])
+
+
 def _readings(
     member: Member, annotation: Annotation, predictions: QuerySet[Prediction]
 ) -> dict[str, list[Reading]]:
@@ -182,7 +190,7 @@ def _export_rows(
 ) -> Iterator[dict[str, Any]]:
     cells = metadata.reader(predictions)
     for page in in_pages(predictions.select_related("occurrence")):
-        note_sightings(member, [row.occurrence_id for row in page if row.label])
+        note_shown(member, annotation, page)
         for row in page:
             found = row.occurrence
             place = found.corpus_id, found.document, found.metadata

@@ -291,6 +291,20 @@ def test_whoever_joins_a_study_after_its_draw_is_not_handed_what_they_saw(
     assert len(label_all(join(other, "judge1"))) == annotation.total
 
 
+@pytest.mark.parametrize("name", ["annotation", "api_AnnotationPredictions", "annotation_export"])
+def test_a_confidence_that_only_one_label_would_abstain_at_counts_as_seen(client, annotation, name):
+    never_given = next(iter(annotation.labels))
+    annotation.labels[never_given]["threshold"] = None
+    annotation.save()
+    sure = annotation.predictions.exclude(label="").first()
+    annotation.predictions.filter(pk=sure.pk).update(label="", confidence=0.987654)
+    page = client.get(url(annotation), {"label": "abstained"})
+    assert "98.8%" not in page.text and not Sighting.objects.exists()
+    address = url(annotation, name, *["csv"] * (name == "annotation_export"))
+    client.get(address, {"label": "abstained", "low": 1})
+    assert Sighting.objects.get().identity == sure.occurrence.identity
+
+
 def test_the_counts_of_a_rare_lemma_count_as_seen(client, study, annotation):
     few = annotated(study, unlabelled_corpus("few.csv", ["army", "oil"]))
     client.get(url(annotation, "annotation_lemmas"))
