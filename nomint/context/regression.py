@@ -34,23 +34,25 @@ class VectorRegression:
         # Imported late, since a stored model has no need of them.
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.linear_model import LogisticRegression
-        from sklearn.preprocessing import StandardScaler
 
         weights = np.zeros((vectors.shape[1], n_classes), np.float32)
         intercepts = np.full(n_classes, NEVER_SEEN_LOGIT)
         present = np.unique(classes)
         intercepts[present] = 0
         if len(present) > 1:
-            scaler = StandardScaler().fit(vectors)
-            scale = (emphasis / scaler.scale_).astype(np.float32)
+            mean = vectors.mean(axis=0, dtype=np.float64)
+            # In place and in single precision, since copies would take as long as the fit.
+            scaled = vectors - mean.astype(np.float32)
+            spread = np.sqrt(np.einsum("ij,ij->j", scaled, scaled) / len(scaled))
+            scale = (emphasis / np.where(spread > 1e-6, spread, 1)).astype(np.float32)
+            scaled *= scale
             regression = LogisticRegression(C=c, tol=1e-3, max_iter=200)
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                centred = vectors - scaler.mean_.astype(np.float32)
-                regression.fit(centred * scale, classes, item_weights)
+                regression.fit(scaled, classes, item_weights)
             # Of two classes, only the second has weights.
             scored = present[-len(regression.coef_) :]
             weights[:, scored] = (regression.coef_ * scale).T
-            intercepts[scored] = regression.intercept_ - scaler.mean_ @ weights[:, scored]
+            intercepts[scored] = regression.intercept_ - mean @ weights[:, scored]
         return cls(weights, intercepts)
 
     def probabilities(self, vectors: NDArray[Any]) -> Floats:

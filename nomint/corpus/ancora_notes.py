@@ -15,6 +15,8 @@ ENTITY = "Entity"
 NAME_TYPE = "NER"
 """On a proper name, with the parser's values: `PER`, `ORG`, `LOC` or `MISC`."""
 
+_MARK = f"{TREEBANK}=AnCora"
+
 
 def is_ancora(sentence: Sentence) -> bool:
-    return bool(sentence.tokens) and sentence.tokens[0].note(TREEBANK) == "AnCora"
+    return bool(sentence.tokens) and _MARK in sentence.tokens[0].misc.split("|")

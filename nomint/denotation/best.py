@@ -14,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from nomint.arrays import Floats, Ints
 from nomint.classifier import Evidence, ExampleClassifier
-from nomint.context.encoder import THREADS, Encoder, Span
+from nomint.context.encoder import THREADS, Encoder
 from nomint.context.loading import chosen_encoder, find_encoder, load_encoder
 from nomint.context.pooling import best_powers, pooled
 from nomint.context.regression import VectorRegression
@@ -25,7 +25,7 @@ from nomint.denotation.candidates import group_of
 from nomint.denotation.ensemble import Ensemble
 from nomint.denotation.evidence import argument_evidence, lemma_evidence, sign_evidence
 from nomint.denotation.expressions import Expression, listed_expression
-from nomint.denotation.extraction import phrases_of
+from nomint.denotation.extraction import phrases_of, vectors_in_context
 from nomint.denotation.lexicons import LEXICALIZED
 from nomint.denotation.phrase import NounPhrase
 from nomint.denotation.vocabulary import DEFAULT_MODEL
@@ -38,8 +38,6 @@ INNER_FOLDS = 3
 ENOUGH_TO_CALIBRATE = 2000
 USUAL_POWERS = (0.45, 0.75)
 """Of the ensemble's and the encoder's probabilities, until held-out items say otherwise."""
-SURROUNDINGS = 70
-"""How many characters on each side of the noun make its second vector."""
 EMPHASES = (1.0, 0.45)
 """Of the noun's own vector and of its surroundings'."""
 
@@ -145,10 +143,7 @@ class BestModel(ExampleClassifier):
         phrases = phrases_of(examples)
         if slots is None:
             slots = self.arguments_.slot_probabilities(phrases)
-        vectors = None
-        if encoder:
-            spans = [span for example in examples for span in _noun_and_surroundings(example)]
-            vectors = encoder.span_vectors(spans).reshape(len(examples), -1)
+        vectors = vectors_in_context(examples, encoder) if encoder else None
         return Features(phrases, slots, Inputs.of(phrases, slots), vectors)
 
     def _encoder(self) -> Encoder | None:
@@ -193,7 +188,7 @@ class BestModel(ExampleClassifier):
         ensemble = self.learners_.ensemble
         chosen = self._chosen(self._probabilities(examples, features))
         parts = zip(
-            sign_evidence(phrases, slots, inputs, ensemble, self.classes_, chosen),
+            sign_evidence(phrases, inputs, ensemble, self.classes_, chosen),
             argument_evidence(phrases, slots, self.arguments_.table_),
             lemma_evidence(phrases, inputs, ensemble, self.classes_),
             self._more_evidence(features),
@@ -238,14 +233,6 @@ class BestModel(ExampleClassifier):
 @cache
 def shipped_state() -> dict[str, Any]:
     return load_state(DEFAULT_MODEL)
-
-
-def _noun_and_surroundings(example: Example) -> tuple[Span, Span]:
-    if example.sentence is None or example.start == example.end:
-        return ("", 0, 0), ("", 0, 0)
-    text, start, end = example.sentence.text, example.start, example.end
-    around = max(0, start - SURROUNDINGS), min(len(text), end + SURROUNDINGS)
-    return (text, start, end), (text, *around)
 
 
 def _held_out_rows(fold: Ints) -> list[Ints]:

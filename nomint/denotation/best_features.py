@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import count
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -93,6 +94,7 @@ ARGUMENT_CUES = templates("""
     has arg1 + form + governor
     has arg1 + form + preposition
 """)
+TEMPLATES = PHRASE_CUES + COMPLEMENT_CUES + ARGUMENT_CUES
 # The trees are told the training labels of the items that agree with an example in each of these.
 SHARED = templates("""
     noun
@@ -140,6 +142,7 @@ class _Fixed(NamedTuple):
     """The part of an example's features that no training changes."""
 
     cues: Codes
+    templates: np.ndarray
     keys: Codes
     numbers: np.ndarray
 
@@ -223,10 +226,10 @@ def slot_levels(filled: Floats) -> list[list[int]]:
     return np.digitize(filled[:, [ARG0, ARG1]], LIKELIHOOD_STEPS).tolist()
 
 
-def cue_names(phrase: NounPhrase, arg0: int, arg1: int) -> list[str]:
-    """The words behind `Inputs.cues`, in the same order."""
-    facts = _facts(phrase)
-    return _fixed_cues(phrase, facts) + _argument_cues(facts, arg0, arg1)
+def cue_templates(phrases: Sequence[NounPhrase]) -> Ints:
+    """The position in `TEMPLATES` of each of `Inputs.cues`, for one phrase after another."""
+    of_arguments = np.arange(len(TEMPLATES) - len(ARGUMENT_CUES), len(TEMPLATES))
+    return np.concatenate([each for p in phrases for each in (_fixed(p).templates, of_arguments)])
 
 
 @lru_cache(REMEMBERED)
@@ -238,8 +241,9 @@ def _fixed(phrase: NounPhrase) -> _Fixed:
         *(any(c.kind == kind for c in complements) for kind in ("time", "number")),
         *(any(c.preposition.startswith(word) for c in complements) for word in ("de", "por")),
     ]
-    cues, keys = encode(_fixed_cues(phrase, facts)), encode(crossed(facts, SHARED))
-    return _Fixed(cues, keys, np.array(numbers, np.int16))
+    cues, keys = _fixed_cues(phrase, facts), encode(crossed(facts, SHARED))
+    sources = np.array(list(cues.values()), np.uint8)
+    return _Fixed(encode(cues), sources, keys, np.array(numbers, np.int16))
 
 
 @lru_cache(2 * REMEMBERED)
@@ -247,8 +251,9 @@ def _argument_codes(phrase: NounPhrase, arg0: int, arg1: int) -> Codes:
     return encode(_argument_cues(_facts(phrase), arg0, arg1))
 
 
-def _fixed_cues(phrase: NounPhrase, facts: dict[str, str]) -> list[str]:
-    cues = list(crossed(facts, PHRASE_CUES))
+def _fixed_cues(phrase: NounPhrase, facts: dict[str, str]) -> dict[str, int]:
+    """Each with its position in `TEMPLATES`."""
+    cues = dict(zip(crossed(facts, PHRASE_CUES), count()))
     noun_facts = {name: facts[name] for name in ("noun", "specifier", "number", "verb's class")}
     for complement in phrase.complements:
         its = {
@@ -257,8 +262,8 @@ def _fixed_cues(phrase: NounPhrase, facts: dict[str, str]) -> list[str]:
             "its kind": complement.kind,
             "its specifier": complement.specifier,
         }
-        cues += crossed(noun_facts | its, COMPLEMENT_CUES)
-    return list(dict.fromkeys(cues))
+        cues.update(zip(crossed(noun_facts | its, COMPLEMENT_CUES), count(len(PHRASE_CUES))))
+    return cues
 
 
 def _argument_cues(facts: dict[str, str], arg0: int, arg1: int) -> list[str]:

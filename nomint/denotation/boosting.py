@@ -11,6 +11,8 @@ from nomint.context.regression import NEVER_SEEN_LOGIT
 
 DEPTH = 6
 ROWS_AT_ONCE = 256
+MOST_OF_A_CLASS = 2000
+"""On AnCora, more of the commonest label took three times as long and gained nothing."""
 
 
 def new_booster(n_rows: int, seed: int) -> GradientBoostingClassifier:
@@ -42,7 +44,9 @@ class Trees:
 
     @classmethod
     def fit(cls, numbers: Floats, classes: Ints, n_classes: int, seed: int) -> Self:
-        booster = new_booster(len(classes), seed).fit(numbers, classes)
+        share = np.minimum(1, MOST_OF_A_CLASS / np.bincount(classes, minlength=n_classes).clip(1))
+        kept = np.random.default_rng(seed).random(len(classes)) < share[classes]
+        booster = new_booster(kept.sum(), seed).fit(numbers[kept], classes[kept])
         trees = [estimator.tree_ for estimator in booster.estimators_.ravel()]
         sizes = [tree.node_count for tree in trees]
         roots = np.cumsum([0, *sizes[:-1]])
@@ -65,6 +69,8 @@ class Trees:
         found.start[booster.classes_] = 0
         row = numbers[:1].astype(np.float32).astype(np.float64)  # as the booster rounds it
         found.start[scored] = booster.decision_function(row).ravel() - found._scores(row)[0, scored]
+        # A class of which some items were left out is that much likelier than the trees think.
+        found.start -= np.log(share)
         return found
 
     def probabilities(self, numbers: Floats) -> Floats:

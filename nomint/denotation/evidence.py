@@ -10,7 +10,7 @@ from nomint.arrays import Floats, Ints
 from nomint.classifier import Evidence
 from nomint.compounds.table import CountTable
 from nomint.denotation.arguments import ROLES, role_probabilities
-from nomint.denotation.best_features import NOUN_KEY, Inputs, cue_names, filled_slots, slot_levels
+from nomint.denotation.best_features import NOUN_KEY, TEMPLATES, Inputs, cue_templates
 from nomint.denotation.cues import look_up
 from nomint.denotation.ensemble import Ensemble
 from nomint.denotation.paper_features import TIME_PREPOSITIONS
@@ -30,6 +30,13 @@ OWN_FACTS = (
     *("complement", "complements", "bare", "its word", "its kind", "its specifier"),
     *("adjective's kind", "arg0", "arg1", "has arg1"),
 )
+SIGN_SHARES = np.array(
+    [
+        [sum(fact in facts for fact in template) / len(template) for template in TEMPLATES]
+        for facts in (FORM_FACTS, ROLE_FACTS, CLAUSE_FACTS, OWN_FACTS)
+    ]
+)
+"""For each of a phrase's four signs, its share in the weight of a cue of each template."""
 SPECIFIER_NAMES = {
     "definite": "the definite article",
     "indefinite": "the indefinite article",
@@ -73,7 +80,6 @@ def lemma_evidence(
 
 def sign_evidence(
     phrases: Sequence[NounPhrase],
-    slots: Floats,
     inputs: Inputs,
     ensemble: Ensemble,
     labels: NDArray[np.str_],
@@ -82,26 +88,25 @@ def sign_evidence(
     """The words whose cues weigh most for the chosen label in the ensemble's regression."""
     weights = np.vstack([ensemble.weights.by_column[: len(ensemble.known)], np.zeros(len(labels))])
     columns = look_up(ensemble.known, np.concatenate(inputs.cues))
-    rows = np.split(columns, np.cumsum([len(cues) for cues in inputs.cues[:-1]], dtype=np.intp))
-    levels = slot_levels(filled_slots(phrases, slots))
-    for phrase, row, level, label in zip(phrases, rows, levels, chosen, strict=True):
-        wording = _signs(phrase)
+    owners = np.repeat(np.arange(len(phrases)), [len(cues) for cues in inputs.cues])
+    shared_out = SIGN_SHARES[:, cue_templates(phrases)] * weights[columns, chosen[owners]]
+    by_sign = np.column_stack([np.bincount(owners, each) for each in shared_out]).tolist()
+    for phrase, row, label in zip(phrases, by_sign, labels[chosen].tolist(), strict=True):
+        signs = _signs(phrase)
         pulls: defaultdict[str, float] = defaultdict(float)
-        for cue, pull in zip(cue_names(phrase, *level), weights[row, label], strict=True):
-            facts = [fact.partition(": ")[0] for fact in cue.split(" + ")]
-            for fact in facts:
-                pulls[wording.get(fact, "")] += pull / len(facts)
+        for sign, pull in zip(signs, row, strict=True):
+            pulls[sign] += pull
         pulls.pop("", None)
         strongest = sorted(pulls, key=pulls.__getitem__, reverse=True)[:STRONGEST_SIGNS]
         # Most nouns share their determiner and number, so that sign says least.
-        strongest.sort(key=lambda sign: sign == wording["form"])
-        yield [(f"Points to {labels[label]}", sign) for sign in strongest if pulls[sign] > FAINT]
+        strongest.sort(key=lambda sign: sign == signs[0])
+        yield [(f"Points to {label}", sign) for sign in strongest if pulls[sign] > FAINT]
 
 
-def _signs(phrase: NounPhrase) -> dict[str, str]:
-    """The sign, as a linguist would say it, that each of the cues' facts belongs to."""
+def _signs(phrase: NounPhrase) -> tuple[str, str, str, str]:
+    """Its form, role, clause and complements, as a linguist would say them."""
     if not phrase.specifier:
-        return {}
+        return "", "", "", ""
     role = _role(phrase)
     clause = role
     if phrase.main_verb and phrase.main_verb != phrase.governor:
@@ -111,8 +116,7 @@ def _signs(phrase: NounPhrase) -> dict[str, str]:
     complements = f"modified by {' and '.join(nearest)}" if nearest else ""
     if phrase.position is not None and not phrase.complements:
         complements = "has no complement"
-    signs = {ROLE_FACTS: role, CLAUSE_FACTS: clause, FORM_FACTS: form, OWN_FACTS: complements}
-    return {fact: sign for facts, sign in signs.items() for fact in facts}
+    return form, role, clause, complements
 
 
 def _role(phrase: NounPhrase) -> str:

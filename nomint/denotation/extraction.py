@@ -5,6 +5,10 @@ from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 
+import numpy as np
+from numpy.typing import NDArray
+
+from nomint.context.encoder import Encoder, Span
 from nomint.corpus.model import Sentence
 from nomint.corpus.parser import obtain_parser, parse
 from nomint.denotation.phrase import NounPhrase, describe
@@ -14,11 +18,37 @@ from nomint.remembering import remembered
 REMEMBERED = 50_000
 """How many examples each of the task's caches holds: twice the whole of AnCora."""
 
+REMEMBERED_VECTORS = 30_000
+"""About 180 MB with the default encoder."""
+SURROUNDINGS = 70
+"""How many characters on each side of the noun make its second vector."""
+
 _phrases: dict[Hashable, NounPhrase] = {}
+_vectors: dict[Hashable, bytes] = {}
 
 
 def phrases_of(examples: Sequence[Example]) -> list[NounPhrase]:
     return remembered(examples, lambda new: map(describe, with_syntax(new)), _phrases, REMEMBERED)
+
+
+def vectors_in_context(examples: Sequence[Example], encoder: Encoder) -> NDArray[np.float32]:
+    """In each row, the noun's vector and then that of its surroundings."""
+
+    def read(new: list[Example]) -> list[bytes]:
+        spans = [span for example in new for span in _noun_and_surroundings(example)]
+        rows = encoder.span_vectors(spans).reshape(len(new), 2 * encoder.dimensions)
+        return [row.tobytes() for row in rows]
+
+    rows = remembered(examples, read, _vectors, REMEMBERED_VECTORS, (encoder.folder,))
+    return np.frombuffer(b"".join(rows), np.float32).reshape(len(examples), -1)
+
+
+def _noun_and_surroundings(example: Example) -> tuple[Span, Span]:
+    if example.sentence is None or example.start == example.end:
+        return ("", 0, 0), ("", 0, 0)
+    text, start, end = example.sentence.text, example.start, example.end
+    around = max(0, start - SURROUNDINGS), min(len(text), end + SURROUNDINGS)
+    return (text, start, end), (text, *around)
 
 
 def with_syntax(examples: Sequence[Example]) -> list[Example]:

@@ -42,10 +42,18 @@ SPECIFIER_NAMES = {
 }
 
 
-def sense_features(lemma: str, sense: NounSense, verbs: VerbLexicon) -> Features:
-    """Everything in the sense's entry but its denotation."""
+def lexicon_features(lemma: str, senses: Iterable[NounSense], verbs: VerbLexicon) -> Features:
+    """The values that all the senses share. The rest are null, as in the paper."""
+    return _shared_features(lemma, tuple((sense, _verb_class(sense, verbs)) for sense in senses))
+
+
+def _verb_class(sense: NounSense, verbs: VerbLexicon) -> str:
     linked = verbs.get(sense.verb, {}).get(sense.verb_sense)
-    verb_class = linked.verb_class if linked else classes_by_verb().get(sense.verb, "")
+    return linked.verb_class if linked else classes_by_verb().get(sense.verb, "")
+
+
+def _sense_features(lemma: str, sense: NounSense, verb_class: str) -> Features:
+    """Everything in the sense's entry but its denotation."""
     specifiers = {SPECIFIER_NAMES.get(kind, "a quantifier") for kind in sense.specifiers}
     flags = [f"occurs with {specifier}" for specifier in specifiers]
     flags += ["occurs in the plural"] * sense.plural + ["is a cousin of its verb"] * sense.cousin
@@ -66,9 +74,9 @@ def sense_features(lemma: str, sense: NounSense, verbs: VerbLexicon) -> Features
     return {f"lexicon: {name}": v for name, v in (values | dict.fromkeys(flags, True)).items()}
 
 
-def shared_features(senses: Iterable[Features]) -> Features:
-    """The values that all the senses share. The rest are null, as in the paper."""
-    senses = list(senses)
+@lru_cache(REMEMBERED)
+def _shared_features(lemma: str, entries: tuple[tuple[NounSense, str], ...]) -> Features:
+    senses = [_sense_features(lemma, *entry) for entry in entries]
     shared: Features = {}
     for name, value in {name: value for sense in senses for name, value in sense.items()}.items():
         if all(sense.get(name) == value for sense in senses):

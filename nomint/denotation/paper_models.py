@@ -6,13 +6,8 @@ from pathlib import Path
 
 from nomint.corpus.ancora_notes import LEXICAL_ID, is_ancora
 from nomint.denotation.extraction import phrases_of
-from nomint.denotation.lexicons import NounSense, read_nouns, read_verbs, sense_of
-from nomint.denotation.paper_features import (
-    Features,
-    corpus_features,
-    sense_features,
-    shared_features,
-)
+from nomint.denotation.lexicons import read_nouns, read_verbs, sense_of
+from nomint.denotation.paper_features import Features, corpus_features, lexicon_features
 from nomint.examples import Example
 from nomint.rules.examples import RuleModel
 from nomint.rules.part import TunedPartClassifier
@@ -51,15 +46,13 @@ class PaperModel(RuleModel):
         nouns, verbs = read_nouns(lexicon), read_verbs(self.verbs) if self.verbs else {}
 
         @cache
-        def features(lemma: str, sense: NounSense | None) -> Features:
+        def features(lemma: str, lexical_id: str) -> Features:
+            # Outside the treebank no sense is known, and a sense model has only the lemma to go by.
+            sense = sense_of(lexical_id, nouns)
             senses = [sense] if sense else nouns.get(lemma, {}).values()
-            return shared_features(sense_features(lemma, each, verbs) for each in senses)
+            return lexicon_features(lemma, senses, verbs)
 
-        # Outside the treebank no sense is known, and a sense model has only the lemma to go by.
-        return [
-            features(e.head, sense_of(_lexical_id(e), nouns) if self.by_sense else None)
-            for e in examples
-        ]
+        return [features(e.head, _lexical_id(e) if self.by_sense else "") for e in examples]
 
 
 def _lexical_id(example: Example) -> str:

@@ -69,9 +69,16 @@ class Experiment:
     @cached_property
     def fired(self) -> dict[str, NDArray[np.intp]]:
         """For each list of rules, the rule that decides each training item and then test item."""
-        items = self.train if self.cross_validated else self.train + self.test
-        models = self.models.items()
-        return {name: model.fired(items) for name, model in models if hasattr(model, "fired")}
+        fired = {}
+        for name, model in self.models.items():
+            if hasattr(model, "fired"):
+                on_training = model.fired_in_training_  # type: ignore[attr-defined]
+                # A model of two labels was not trained on the items that have a third.
+                if len(on_training) < len(self.train):
+                    on_training = model.fired(self.train)
+                on_test = model.fired([] if self.cross_validated else self.test)
+                fired[name] = np.concatenate([on_training, on_test])
+        return fired
 
     @property
     def labels(self) -> list[str]:

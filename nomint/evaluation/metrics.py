@@ -1,6 +1,6 @@
 """Accuracy, F1 and the confusion matrix of one model's labels."""
 
-import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -70,23 +70,16 @@ class Score(Confusion):
 
 def score(gold: Sequence[str], predicted: Sequence[str], labels: Sequence[str]) -> Score:
     """The matrix lists all of `labels`, in their order, whether predicted or not."""
-    # Imported late, since a page that shows a stored score has no need of it.
-    from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
-
-    gold, predicted, labels = list(gold), list(predicted), list(labels)
-    if not gold:
+    if not len(gold):
         raise InputError("there are no items to score")
     if unlisted := {*gold, *predicted} - set(labels):
         raise ValueError(f"labels outside the matrix: {sorted(unlisted)}")
-    *shares, _ = precision_recall_fscore_support(
-        gold, predicted, labels=labels, zero_division=math.nan
-    )
-    precision, recall, f1 = (
-        {label: None if math.isnan(x) else x for label, x in zip(labels, row.tolist(), strict=True)}
-        for row in shares
-    )
-    # scikit-learn warns of a matrix with one label, even where that label was asked for.
-    rows = (
-        confusion_matrix(gold, predicted, labels=labels).tolist() if labels[1:] else [[len(gold)]]
-    )
-    return Score(labels, rows, precision, recall, f1)
+    pairs = Counter(zip(gold, predicted, strict=True))
+    rows = [[pairs[label, given] for given in labels] for label in labels]
+    precision, recall, f1 = {}, {}, {}
+    for label, row, column in zip(labels, rows, zip(*rows, strict=True), strict=True):
+        right, in_gold, given = pairs[label, label], sum(row), sum(column)
+        precision[label] = right / given if given else None
+        recall[label] = right / in_gold if in_gold else None
+        f1[label] = 2 * right / (given + in_gold) if given + in_gold else None
+    return Score(list(labels), rows, precision, recall, f1)

@@ -35,7 +35,9 @@ class RuleModel(ExampleClassifier):
         self.learner_ = self.learner()
         self.learner_.set_params(categorical_features=self.vocabulary_.categorical_columns)
         groups = [example.document or example.lemmas for example in examples]
-        self.learner_.fit(self.vocabulary_.matrix(rows), labels, groups=groups)
+        matrix = self.vocabulary_.matrix(rows)
+        self.learner_.fit(matrix, labels, groups=groups)
+        self.fired_in_training_ = self.learner_.apply(matrix)
         self.classes_ = self.learner_.classes_
         return self
 

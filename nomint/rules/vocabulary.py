@@ -1,8 +1,9 @@
 """Named features as the columns of a matrix, and conditions on those columns as words."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, count
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from scipy.sparse import csr_array
 from nomint.rules.rule import Condition
 
 Features = Mapping[str, bool | float | str]
+Pair = tuple[str, bool | float | str]
 NO_CATEGORY = "none"
 
 
@@ -27,7 +29,7 @@ class Vocabulary:
     @classmethod
     def of(cls, rows: Sequence[Features]) -> Self:
         seen: dict[str, list[bool | float | str]] = {}
-        for name, value in dict.fromkeys(chain.from_iterable(row.items() for row in rows)):
+        for name, value in dict.fromkeys(_pairs(_by_identity(rows).values())):
             seen.setdefault(name, []).append(value)
         names = sorted(seen)
         flags = [name for name in names if all(isinstance(v, bool | np.bool_) for v in seen[name])]
@@ -49,16 +51,21 @@ class Vocabulary:
             name: {value: code for code, value in enumerate(values)}
             for name, values in self.categories.items()
         }
-        columns, values, ends = [], [], [0]
-        for row in rows:
-            for name, value in row.items():
-                if name in column_of:
-                    columns.append(column_of[name])
-                    values.append(codes[name].get(str(value), -1) if name in codes else value)
-            ends.append(len(columns))
+        distinct = _by_identity(rows)
+        # Rows repeat the same few pairs of a name and a value, so each is looked up only once.
+        numbers: defaultdict[Pair, int] = defaultdict(count().__next__)
+        pairs = np.fromiter(map(numbers.__getitem__, _pairs(distinct.values())), np.intp)
+        columns = np.array([column_of.get(name, len(column_of)) for name, _ in numbers], np.intp)
+        values = [
+            codes[name].get(str(value), -1) if name in codes else name in column_of and value
+            for name, value in numbers
+        ]
+        ends = np.cumsum([0, *map(len, distinct.values())])
+        cells = np.array(values, np.float64)[pairs], columns[pairs], ends
+        whole = csr_array(cells, shape=(len(distinct), len(column_of) + 1))
+        row_of = dict(zip(distinct, count()))
         # scikit-learn refuses a matrix with no columns, which examples with no features would give.
-        shape = len(rows), max(len(self.names), 1)
-        return csr_array((values, columns, ends), shape=shape, dtype=np.float64)
+        return whole[[row_of[id(row)] for row in rows]][:, : max(len(column_of), 1)]
 
     def words(self, condition: Condition) -> str:
         name = self.names[condition.feature]
@@ -67,3 +74,12 @@ class Vocabulary:
         if name in self.flags:
             return name if condition.comparison == ">" else f"not ({name})"
         return condition.describe(name)
+
+
+def _by_identity(rows: Sequence[Features]) -> dict[int, Features]:
+    """Examples with one entry in a lexicon may share one row."""
+    return {id(row): row for row in rows}
+
+
+def _pairs(rows: Iterable[Features]) -> Iterator[Pair]:
+    return chain.from_iterable(row.items() for row in rows)
