@@ -68,6 +68,15 @@ class ExampleClassifier(ABC):
     @abstractmethod
     def fit(self, examples: Sequence[Example], labels: Sequence[str]) -> Self: ...
 
+    def start_fit(self, examples: Sequence[Example], labels: Sequence[str]) -> Callable[[], object]:
+        """`fit` in two steps. It returns the second, which may run on another thread.
+
+        That is worth it for long arithmetic, which runs outside Python's lock. The first step has
+        all that reports progress, such as parsing and encoding.
+        """
+        self.fit(examples, labels)
+        return lambda: None
+
     @abstractmethod
     def predict_proba(self, examples: Sequence[Example]) -> NDArray[np.float64]:
         """One row per example and one column per label in `classes_`."""

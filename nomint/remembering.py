@@ -4,14 +4,13 @@ The site builds its examples anew for every run, so they are remembered by conte
 """
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from operator import attrgetter
 from typing import TypeVar
+
+from msgspec import msgpack
 
 from nomint.examples import Example
 
 T = TypeVar("T")
-
-_TOKEN_CONTENT = attrgetter("lemma", "upos", "feats", "head", "deprel", "end", "misc")
 
 
 def remembered(
@@ -24,14 +23,14 @@ def remembered(
     """Calls `describe` once, on those not in `cache`. `source` is whatever else it depends on."""
     sentences = {id(each.sentence): each.sentence for each in examples if each.sentence}
     contents = {
-        key: hash((sentence.text, *map(_TOKEN_CONTENT, sentence.tokens)))
+        key: hash((sentence.text, msgpack.encode(sentence.tokens)))
         for key, sentence in sentences.items()
     }
     keys: list[Hashable] = [
         (source, contents.get(id(each.sentence)), each.spans, each.head, each.modifier, each.verb)
         for each in examples
     ]
-    found = {key: known for key in keys if (known := cache.get(key))}
+    found = {key: known for key in keys if (known := cache.get(key)) is not None}
     new = {key: each for key, each in zip(keys, examples, strict=True) if key not in found}
     for key, description in zip(new, describe(list(new.values())), strict=True):
         found[key] = cache[key] = description

@@ -29,6 +29,7 @@ class VectorRegression:
         c: float,
         emphasis: Floats | float = 1.0,
         item_weights: Floats | None = None,
+        tolerance: float = 1e-3,
     ) -> Self:
         """`emphasis` multiplies each standardised dimension: a lower one is regularised more."""
         # Imported late, since a stored model has no need of them.
@@ -46,7 +47,7 @@ class VectorRegression:
             spread = np.sqrt(np.einsum("ij,ij->j", scaled, scaled) / len(scaled))
             scale = (emphasis / np.where(spread > 1e-6, spread, 1)).astype(np.float32)
             scaled *= scale
-            regression = LogisticRegression(C=c, tol=1e-3, max_iter=200)
+            regression = LogisticRegression(C=c, tol=tolerance, max_iter=200)
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                 regression.fit(scaled, classes, item_weights)
             # Of two classes, only the second has weights.

@@ -80,20 +80,24 @@ class ArgumentModel:
         self.counts = counts
         self.seed = seed
 
-    def cross_fit(self, examples: Sequence[Example], folds: Ints) -> Floats:
+    def cross_fit(
+        self, examples: Sequence[Example], phrases: Sequence[NounPhrase], folds: Ints
+    ) -> Floats:
         """Fit, and return slot probabilities that come from each example's other folds."""
-        phrases = phrases_of(examples)
         sentences = {e.sentence.text: e.sentence for e in examples if e.sentence}
         self._use_tuples(Counter() if self.counts else count_tuples(sentences.values(), "es"))
         cues = _cue_rows(phrases)
         self.known_ = repeated_cues(cues)
         matrix, slots = self._matrix(phrases), gold_slots(examples, phrases)
-        self.weights_ = self._learn(matrix, slots, slots >= 0)
         fold = folds[owners(phrases)]
-        probabilities = np.zeros((len(slots), len(SLOTS)))
+        probabilities, learnt = np.zeros((len(slots), len(SLOTS))), []
         for each in np.unique(folds):
-            weights = self._learn(matrix, slots, (slots >= 0) & (fold != each))
-            probabilities[fold == each] = weights.probabilities(matrix[fold == each])
+            learnt.append(self._learn(matrix, slots, (slots >= 0) & (fold != each)))
+            probabilities[fold == each] = learnt[-1].probabilities(matrix[fold == each])
+        # Their mean is as accurate as one more fit on everything. One fold has no others.
+        self.weights_ = (
+            Weights.mean(learnt) if len(learnt) > 1 else self._learn(matrix, slots, slots >= 0)
+        )
         return probabilities
 
     def slot_probabilities(self, phrases: Sequence[NounPhrase]) -> Floats:

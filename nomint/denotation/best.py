@@ -1,7 +1,7 @@
 """`best`: calibrated denotation from what any Spanish text has."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_limits
 
 from nomint.arrays import Floats, Ints
 from nomint.classifier import Evidence, ExampleClassifier
@@ -36,10 +37,15 @@ from nomint.splits import folds
 
 INNER_FOLDS = 3
 ENOUGH_TO_CALIBRATE = 2000
+MOST_TRAINED_TO_CALIBRATE = 4000
+"""On AnCora, learners that were trained on more gave nearly the same powers."""
 USUAL_POWERS = (0.45, 0.75)
 """Of the ensemble's and the encoder's probabilities, until held-out items say otherwise."""
 EMPHASES = (1.0, 0.45)
 """Of the noun's own vector and of its surroundings'."""
+
+Vectors = NDArray[np.float32] | None
+"""None without the encoder."""
 
 
 @dataclass
@@ -47,15 +53,14 @@ class Features:
     phrases: list[NounPhrase]
     slots: Floats
     inputs: Inputs
-    vectors: NDArray[np.float32] | None
-    """None without the encoder."""
+    vectors: Vectors
 
 
 class Learners(NamedTuple):
     ensemble: Ensemble
     regression: VectorRegression | None
 
-    def opinions(self, inputs: Inputs, vectors: NDArray[np.float32] | None) -> Floats:
+    def opinions(self, inputs: Inputs, vectors: Vectors) -> Floats:
         """The logarithms of the ensemble's probabilities, and of the encoder's if it is there."""
         found = [self.ensemble.probabilities(inputs)]
         if self.regression and vectors is not None:
@@ -85,46 +90,65 @@ class BestModel(ExampleClassifier):
         self.use_encoder = use_encoder
 
     def fit(self, examples: Sequence[Example], labels: Sequence[str]) -> Self:
+        self.start_fit(examples, labels)()
+        return self
+
+    def start_fit(self, examples: Sequence[Example], labels: Sequence[str]) -> Callable[[], None]:
         if not len(examples):
             raise InputError("there are no labelled examples to train on")
         self.classes_, classes = np.unique(labels, return_inverse=True)
         self.prior_, self.tilt_ = np.bincount(classes) / len(classes), self.tilt
-        groups, fold = _inner_groups(examples, self.seed)
         encoder = self._encoder_to_train_on(examples)
         self.encoder_ = encoder.name if encoder else ""
-        features = self._features(examples, encoder, self._fit_arguments(examples, fold))
+        phrases = phrases_of(examples)
+        vectors = vectors_in_context(examples, encoder) if encoder else None
+        return partial(self._finish_fit, examples, classes, phrases, vectors)
 
+    def _finish_fit(
+        self,
+        examples: Sequence[Example],
+        classes: Ints,
+        phrases: list[NounPhrase],
+        vectors: Vectors,
+    ) -> None:
+        groups, fold = _inner_groups(examples, self.seed)
+        slots = self._fit_arguments(examples, phrases, fold)
+        features = Features(phrases, slots, Inputs.of(phrases, slots), vectors)
         held_out = _held_out_rows(fold)
         everything = np.arange(len(classes))
-        trainings = [everything, *(np.setdiff1d(everything, rows) for rows in held_out)]
+        trainings = [everything, *(_other_rows(everything, rows, self.seed) for rows in held_out)]
         # The trees and the regressions are fitted outside Python's lock. A thread that ends
         # puts back the filters of warnings that it found, so the one that they need is set here.
         with (
             warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+            threadpool_limits(1),
             ThreadPoolExecutor(self.threads) as threads,
         ):
             train = partial(self._train, features, classes, groups)
             self.learners_, *without = threads.map(train, trainings)
-        opinions = np.empty((2 if encoder else 1, 0, len(self.classes_)))
+        opinions = np.empty((2 if self.encoder_ else 1, 0, len(self.classes_)))
         for learners, rows in zip(without, held_out, strict=True):
-            vectors = None if features.vectors is None else features.vectors[rows]
-            opinions = np.hstack([opinions, learners.opinions(features.inputs[rows], vectors)])
+            found = learners.opinions(
+                features.inputs[rows], None if vectors is None else vectors[rows]
+            )
+            opinions = np.hstack([opinions, found])
         truth = classes[np.concatenate([everything[:0], *held_out])]
         [self.sharpness_] = best_powers(opinions[:1], truth, [1.0])
-        self.powers_ = best_powers(opinions, truth, USUAL_POWERS) if encoder else []
-        return self
+        self.powers_ = best_powers(opinions, truth, USUAL_POWERS) if self.encoder_ else []
 
     def _encoder_to_train_on(self, examples: Sequence[Example]) -> Encoder | None:
         in_context = any(example.sentence and example.start < example.end for example in examples)
         return find_encoder(chosen_encoder()) if self.use_encoder and in_context else None
 
-    def _fit_arguments(self, examples: Sequence[Example], fold: Ints) -> Floats | None:
+    def _fit_arguments(
+        self, examples: Sequence[Example], phrases: list[NounPhrase], fold: Ints
+    ) -> Floats:
         """Only AnCora has argument labels. Its training items get their slots from other folds."""
         self.arguments_ = ArgumentModel(self.counts, self.seed)
         if any(example.sentence and is_ancora(example.sentence) for example in examples):
-            return self.arguments_.cross_fit(examples, fold)
+            return self.arguments_.cross_fit(examples, phrases, fold)
         self.arguments_.set_state(part("arguments", shipped_state()))
-        return None
+        return self.arguments_.slot_probabilities(phrases)
 
     def _train(self, features: Features, classes: Ints, groups: Ints, rows: Ints) -> Learners:
         n_classes, classes = len(self.classes_), classes[rows]
@@ -135,14 +159,12 @@ class BestModel(ExampleClassifier):
         # scikit-learn's C multiplies the summed loss, so the best value falls as the items grow.
         c = 0.0025 * (4000 / len(rows)) ** 0.4
         vectors = features.vectors[rows]
-        return Learners(ensemble, VectorRegression.fit(vectors, classes, n_classes, c, emphasis))
+        regression = VectorRegression.fit(vectors, classes, n_classes, c, emphasis, tolerance=3e-3)
+        return Learners(ensemble, regression)
 
-    def _features(
-        self, examples: Sequence[Example], encoder: Encoder | None, slots: Floats | None = None
-    ) -> Features:
+    def _features(self, examples: Sequence[Example], encoder: Encoder | None) -> Features:
         phrases = phrases_of(examples)
-        if slots is None:
-            slots = self.arguments_.slot_probabilities(phrases)
+        slots = self.arguments_.slot_probabilities(phrases)
         vectors = vectors_in_context(examples, encoder) if encoder else None
         return Features(phrases, slots, Inputs.of(phrases, slots), vectors)
 
@@ -242,6 +264,11 @@ def _held_out_rows(fold: Ints) -> list[Ints]:
         if sum(map(len, chosen)) < ENOUGH_TO_CALIBRATE:
             chosen.append(np.flatnonzero(fold == each))
     return chosen
+
+
+def _other_rows(everything: Ints, held_out: Ints, seed: int) -> Ints:
+    others = np.random.default_rng(seed).permutation(np.setdiff1d(everything, held_out))
+    return np.sort(others[:MOST_TRAINED_TO_CALIBRATE])
 
 
 def _inner_groups(examples: Sequence[Example], seed: int) -> tuple[Ints, Ints]:

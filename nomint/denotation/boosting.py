@@ -18,13 +18,13 @@ MOST_OF_A_CLASS = 2000
 def new_booster(n_rows: int, seed: int) -> GradientBoostingClassifier:
     """scikit-learn's histogram booster is faster, but has no public way to read its trees."""
     return GradientBoostingClassifier(
-        learning_rate=0.08,
-        n_estimators=80,
+        learning_rate=0.12,
+        n_estimators=50,
         max_leaf_nodes=12,
         max_depth=DEPTH,
         min_samples_leaf=int(np.clip(n_rows // 50, 5, 40)),
-        subsample=0.6,
-        max_features=0.15,
+        subsample=0.7,
+        max_features=0.1,
         random_state=seed,
     )
 

@@ -12,6 +12,7 @@ from nomint.corpus.formats import read_corpus
 from nomint.corpus.parser import load_parser
 from nomint.denotation import vocabulary
 from nomint.denotation.arguments import ArgumentModel
+from nomint.denotation.extraction import phrases_of
 from nomint.denotation.lexicons import read_nouns, read_verbs, source_verb
 from nomint.denotation.task import DenotationTask
 from nomint.denotation.teaching import (
@@ -109,7 +110,7 @@ def training_data(
     nouns = sorted((item.example for item in found), key=lambda example: example.id)
     labelled = list(corpus_items(chain(sentences, read_corpus(gsd, "es"))))
     arguments = ArgumentModel()
-    arguments.cross_fit(nouns, np.arange(len(nouns)) % 2)
+    arguments.cross_fit(nouns, phrases_of(nouns), np.arange(len(nouns)) % 5)
     places = set(map(_place, (item.example for item in labelled)))
     return (
         arguments,

@@ -87,6 +87,11 @@ class Weights:
             by_column[:, each], intercepts[each] = regression.coef_[0], regression.intercept_[0]
         return cls(by_column, intercepts)
 
+    @classmethod
+    def mean(cls, several: Sequence[Self]) -> Self:
+        by_column = np.mean([each.by_column for each in several], axis=0)
+        return cls(by_column, np.mean([each.intercepts for each in several], axis=0))
+
     def probabilities(self, matrix: csr_array) -> Floats:
         each = expit(matrix @ self.by_column + self.intercepts)
         return each / each.sum(axis=1, keepdims=True)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from nomint.context.encoder import Encoder, Span
 from nomint.corpus.model import Sentence
-from nomint.corpus.parser import obtain_parser, parse
+from nomint.corpus.parser import has_parser, obtain_parser, parse
 from nomint.denotation.phrase import NounPhrase, describe
 from nomint.examples import Example
 from nomint.remembering import remembered
@@ -28,7 +28,14 @@ _vectors: dict[Hashable, bytes] = {}
 
 
 def phrases_of(examples: Sequence[Example]) -> list[NounPhrase]:
-    return remembered(examples, lambda new: map(describe, with_syntax(new)), _phrases, REMEMBERED)
+    return remembered(
+        examples, lambda new: map(describe, with_syntax(new)), _phrases, REMEMBERED, parser_state()
+    )
+
+
+def parser_state() -> tuple[bool]:
+    """What was remembered without the parser must not serve once an admin has installed it."""
+    return (has_parser("es"),)
 
 
 def vectors_in_context(examples: Sequence[Example], encoder: Encoder) -> NDArray[np.float32]:

@@ -95,11 +95,6 @@ def corpus_features(example: Example, phrase: NounPhrase) -> Features:
         in_name = bool(tokens[phrase.position].note(ENTITY))
         if phrase.main_verb_position is not None:
             verb_class = tokens[phrase.main_verb_position].note(VERB_CLASS) or verb_class
-    return _corpus_features(phrase, verb_class, in_name)
-
-
-@lru_cache(REMEMBERED)
-def _corpus_features(phrase: NounPhrase, verb_class: str, in_name: bool) -> Features:
     flags = {
         "plural": phrase.plural,
         "in a named entity": in_name,

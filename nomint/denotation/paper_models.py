@@ -1,16 +1,21 @@
 """The models of the paper's Table 2: PART on the lexicon, on the corpus, or on both."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cache, partial
+from operator import or_
 from pathlib import Path
 
 from nomint.corpus.ancora_notes import LEXICAL_ID, is_ancora
-from nomint.denotation.extraction import phrases_of
+from nomint.denotation.extraction import REMEMBERED, parser_state, phrases_of
 from nomint.denotation.lexicons import read_nouns, read_verbs, sense_of
 from nomint.denotation.paper_features import Features, corpus_features, lexicon_features
 from nomint.examples import Example
+from nomint.remembering import remembered
 from nomint.rules.examples import RuleModel
 from nomint.rules.part import TunedPartClassifier
+
+_known_rows: dict[Hashable, Features] = {}
+_known_ids: dict[Hashable, str] = {}
 
 
 class PaperModel(RuleModel):
@@ -37,10 +42,8 @@ class PaperModel(RuleModel):
         rows = self._lexicon_features(self.nouns, examples) if self.nouns else [{}] * len(examples)
         if not self.corpus:
             return rows
-        return [
-            row | corpus_features(example, phrase)
-            for row, example, phrase in zip(rows, examples, phrases_of(examples), strict=True)
-        ]
+        of_corpus = remembered(examples, _corpus_rows, _known_rows, REMEMBERED, parser_state())
+        return list(map(or_, rows, of_corpus))
 
     def _lexicon_features(self, lexicon: Path, examples: Sequence[Example]) -> list[Features]:
         nouns, verbs = read_nouns(lexicon), read_verbs(self.verbs) if self.verbs else {}
@@ -52,7 +55,14 @@ class PaperModel(RuleModel):
             senses = [sense] if sense else nouns.get(lemma, {}).values()
             return lexicon_features(lemma, senses, verbs)
 
-        return [features(e.head, _lexical_id(e) if self.by_sense else "") for e in examples]
+        if not self.by_sense:
+            return [features(example.head, "") for example in examples]
+        ids = remembered(examples, partial(map, _lexical_id), _known_ids, REMEMBERED)
+        return [features(example.head, each) for example, each in zip(examples, ids, strict=True)]
+
+
+def _corpus_rows(examples: list[Example]) -> Iterable[Features]:
+    return map(corpus_features, examples, phrases_of(examples))
 
 
 def _lexical_id(example: Example) -> str:

@@ -19,6 +19,7 @@ from nomint.denotation.arguments import ArgumentModel
 from nomint.denotation.best import USUAL_POWERS, Features, Learners
 from nomint.denotation.candidates import complete
 from nomint.denotation.ensemble import Ensemble
+from nomint.denotation.phrase import NounPhrase
 from nomint.denotation.shipped import ShippedModel, noun_vectors, word_vectors
 from nomint.denotation.vocabulary import SPANISH, UNSTRESSED, deverbal_noun
 from nomint.errors import InputError
@@ -112,8 +113,10 @@ class TaughtModel(ShippedModel):
     def _encoder_to_train_on(self, examples: Sequence[Example]) -> Encoder:
         return load_encoder(DEFAULT_ENCODER)
 
-    def _fit_arguments(self, examples: Sequence[Example], fold: Ints) -> Floats | None:
-        return None
+    def _fit_arguments(
+        self, examples: Sequence[Example], phrases: list[NounPhrase], fold: Ints
+    ) -> Floats:
+        return self.arguments_.slot_probabilities(phrases)
 
     def _train(self, features: Features, classes: Ints, groups: Ints, rows: Ints) -> Learners:
         teacher = super()._train(features, classes, groups, rows)

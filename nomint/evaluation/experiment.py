@@ -1,7 +1,9 @@
 """Train a task's models and predict items that they have not seen."""
 
+import warnings
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -123,9 +125,12 @@ class Experiment:
     def correct(self, name: str) -> NDArray[np.bool_]:
         return np.equal(self.predicted[name], self.test_labels)
 
+    def new_models(self) -> dict[str, "ExampleClassifier"]:
+        return self.task.models(self.resources, self.settings, self.seed)
+
     def fit(self, name: str, positions: Sequence[int]) -> "ExampleClassifier":
         """A new model, trained on these positions in `train`."""
-        model = self.task.models(self.resources, self.settings, self.seed)[name]
+        model = self.new_models()[name]
         return model.fit(_at(self.train, positions), _at(self.train_labels, positions))
 
     def used(self, name: str) -> dict[str, str]:
@@ -194,11 +199,7 @@ def run_experiment(
     last_fit = [Fold(everything, [], experiment.models)] if test is None and refit else []
 
     names = _model_names(experiment, only)
-    steps = [(fold, name) for fold in experiment.folds + last_fit for name in names]
-    for done, (fold, name) in enumerate(steps):
-        where = f", fold {done // len(names) + 1}" if test is None and fold.test else ""
-        on_progress(done / len(steps), f"Training {task.model_info[name].title}{where}")
-        fold.models[name] = experiment.fit(name, fold.train)
+    _train(experiment, experiment.folds + last_fit, names, on_progress)
     _predict(experiment, names)
     return experiment
 
@@ -294,11 +295,31 @@ def _grouped_folds(groups: Sequence[str], k: int, seed: int) -> list[Fold]:
 
 
 def _model_names(experiment: Experiment, only: Collection[str]) -> list[str]:
-    names = list(experiment.task.models(experiment.resources, experiment.settings, experiment.seed))
+    names = list(experiment.new_models())
     for name in only:
         if name not in names:
             raise InputError(f"“{name}” is not available. Use one of: {', '.join(names)}")
     return [name for name in names if name in only or not only]
+
+
+def _train(
+    experiment: Experiment, folds: Sequence[Fold], names: Sequence[str], on_progress: Progress
+) -> None:
+    """`best` starts first, since it can finish on another core while the others are trained."""
+    # Threads that end out of turn would each put back the wrong filters of warnings.
+    with warnings.catch_warnings(), ThreadPoolExecutor(1) as thread:
+        for number, fold in enumerate(folds):
+            models = experiment.new_models()
+            items = _at(experiment.train, fold.train), _at(experiment.train_labels, fold.train)
+            where = f", fold {number + 1}" if experiment.cross_validated and fold.test else ""
+            unfinished = []
+            for done, name in enumerate(sorted(names, key=lambda name: name != BEST)):
+                title = experiment.task.model_info[name].title
+                on_progress((number + done / len(names)) / len(folds), f"Training {title}{where}")
+                unfinished.append(thread.submit(models[name].start_fit(*items)))
+            for each in unfinished:
+                each.result()
+            fold.models.update({name: models[name] for name in names})
 
 
 def _predict(experiment: Experiment, names: Sequence[str]) -> None:
