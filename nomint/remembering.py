@@ -3,7 +3,9 @@
 The site builds its examples anew for every run, so they are remembered by content.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 from msgspec import msgpack
@@ -11,6 +13,18 @@ from msgspec import msgpack
 from nomint.examples import Example
 
 T = TypeVar("T")
+
+_known_checksums: ContextVar[dict[int, int]] = ContextVar("known_checksums")
+
+
+@contextmanager
+def unchanged(examples: Sequence[Example]) -> Iterator[None]:
+    """A promise that the block does not edit these examples, so their content is read only once."""
+    token = _known_checksums.set(dict(zip(map(id, examples), _checksums(examples), strict=True)))
+    try:
+        yield
+    finally:
+        _known_checksums.reset(token)
 
 
 def remembered(
@@ -21,15 +35,7 @@ def remembered(
     source: tuple[object, ...] = (),
 ) -> list[T]:
     """Calls `describe` once, on those not in `cache`. `source` is whatever else it depends on."""
-    sentences = {id(each.sentence): each.sentence for each in examples if each.sentence}
-    contents = {
-        key: hash((sentence.text, msgpack.encode(sentence.tokens)))
-        for key, sentence in sentences.items()
-    }
-    keys: list[Hashable] = [
-        (source, contents.get(id(each.sentence)), each.spans, each.head, each.modifier, each.verb)
-        for each in examples
-    ]
+    keys: list[Hashable] = [(source, checksum) for checksum in _checksums(examples)]
     found = {key: known for key in keys if (known := cache.get(key)) is not None}
     new = {key: each for key, each in zip(keys, examples, strict=True) if key not in found}
     for key, description in zip(new, describe(list(new.values())), strict=True):
@@ -38,3 +44,17 @@ def remembered(
         for oldest in list(cache)[:-limit]:
             cache.pop(oldest, None)
     return [found[key] for key in keys]
+
+
+def _checksums(examples: Sequence[Example]) -> list[int]:
+    known = _known_checksums.get({})
+    sentences: dict[int, int] = {}
+
+    def checksum(example: Example) -> int:
+        sentence = example.sentence
+        if sentence and id(sentence) not in sentences:
+            sentences[id(sentence)] = hash((sentence.text, msgpack.encode(sentence.tokens)))
+        words = example.head, example.modifier, example.verb
+        return hash((sentences.get(id(sentence)), example.spans, words))
+
+    return [known.get(id(example)) or checksum(example) for example in examples]

@@ -19,6 +19,7 @@ from nomint.errors import InputError
 from nomint.evaluation import charts, tables
 from nomint.evaluation.experiment import BEST, Experiment, Progress
 from nomint.evaluation.slices import slice_tables
+from nomint.remembering import unchanged
 from nomint.report import Curves, Table
 
 # Only these are saved, since the run that it repeats may have been deleted meanwhile.
@@ -38,7 +39,7 @@ def train(attempt: Attempt, is_encoded: bool = False, encoders: bool = True) -> 
         gold = _choose_inputs(run)
         listening = showing_encoder if is_encoded else encoding.stopping_at_much_to_encode
         try:
-            with listening(attempt), allowing_encoders(encoders):
+            with listening(attempt), allowing_encoders(encoders), unchanged(gold.examples):
                 _store_results(run, gold, attempt)
         except encoding.MuchToEncode:
             encoding.spawn_encoding(attempt, run, gold)

@@ -152,15 +152,11 @@ class BestModel(ExampleClassifier):
 
     def _train(self, features: Features, classes: Ints, groups: Ints, rows: Ints) -> Learners:
         n_classes, classes = len(self.classes_), classes[rows]
-        ensemble = Ensemble.fit(features.inputs[rows], classes, n_classes, groups[rows], self.seed)
-        if features.vectors is None:
-            return Learners(ensemble, None)
-        emphasis = np.repeat(EMPHASES, features.vectors.shape[1] // len(EMPHASES))
-        # scikit-learn's C multiplies the summed loss, so the best value falls as the items grow.
-        c = 0.0025 * (4000 / len(rows)) ** 0.4
-        vectors = features.vectors[rows]
-        regression = VectorRegression.fit(vectors, classes, n_classes, c, emphasis, tolerance=3e-3)
-        return Learners(ensemble, regression)
+        with ThreadPoolExecutor(1) as thread:
+            regression = thread.submit(_regression, features.vectors, rows, classes, n_classes)
+            inputs = features.inputs[rows]
+            ensemble = Ensemble.fit(inputs, classes, n_classes, groups[rows], self.seed)
+            return Learners(ensemble, regression.result())
 
     def _features(self, examples: Sequence[Example], encoder: Encoder | None) -> Features:
         phrases = phrases_of(examples)
@@ -255,6 +251,17 @@ class BestModel(ExampleClassifier):
 @cache
 def shipped_state() -> dict[str, Any]:
     return load_state(DEFAULT_MODEL)
+
+
+def _regression(
+    vectors: Vectors, rows: Ints, classes: Ints, n_classes: int
+) -> VectorRegression | None:
+    if vectors is None:
+        return None
+    emphasis = np.repeat(EMPHASES, vectors.shape[1] // len(EMPHASES))
+    # scikit-learn's C multiplies the summed loss, so the best value falls as the items grow.
+    c = 0.0025 * (4000 / len(rows)) ** 0.4
+    return VectorRegression.fit(vectors[rows], classes, n_classes, c, emphasis, tolerance=3e-3)
 
 
 def _held_out_rows(fold: Ints) -> list[Ints]:

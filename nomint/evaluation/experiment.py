@@ -18,6 +18,7 @@ from nomint.errors import InputError
 from nomint.evaluation.metrics import Score, score
 from nomint.evaluation.significance import Groupings, accuracy_interval
 from nomint.examples import Example
+from nomint.remembering import unchanged
 from nomint.report import Curves, Table
 from nomint.task import ModelInfo, Resources, Task
 
@@ -199,8 +200,9 @@ def run_experiment(
     last_fit = [Fold(everything, [], experiment.models)] if test is None and refit else []
 
     names = _model_names(experiment, only)
-    _train(experiment, experiment.folds + last_fit, names, on_progress)
-    _predict(experiment, names)
+    with unchanged([*experiment.train, *experiment.test]):
+        _train(experiment, experiment.folds + last_fit, names, on_progress)
+        _predict(experiment, names)
     return experiment
 
 

@@ -58,8 +58,8 @@ class RuleModel(ExampleClassifier):
         return self.learner_.rule_texts(self.vocabulary_.words)
 
     def explain(self, examples: Sequence[Example]) -> list[Evidence]:
-        rules = self.rule_texts()
-        return [_evidence(rules[index], index + 1) for index in self.fired(examples)]
+        by_rule = [_evidence(rule, number) for number, rule in enumerate(self.rule_texts(), 1)]
+        return [list(by_rule[index]) for index in self.fired(examples).tolist()]
 
     def get_state(self) -> dict[str, Any]:
         return {"vocabulary": asdict(self.vocabulary_), "learner": self.learner_.get_state()}
