@@ -43,6 +43,8 @@ ARG0, ARG1, OTHER_ARGUMENT, ADJUNCT, NO_ARGUMENT = SLOTS = range(5)
 SLOT_NAMES = {"arg0": ARG0, "arg1": ARG1, "argM": ADJUNCT, "": NO_ARGUMENT}
 ROLES = ("subject", "object", "neither")
 REGULARIZATION = 0.5
+ENOUGH_TO_AVERAGE = 5000
+"""With so many complements, the mean of the folds' weights is as good as a fit on them all."""
 
 CUES = templates("""
     noun
@@ -94,10 +96,10 @@ class ArgumentModel:
         for each in np.unique(folds):
             learnt.append(self._learn(matrix, slots, (slots >= 0) & (fold != each)))
             probabilities[fold == each] = learnt[-1].probabilities(matrix[fold == each])
-        # Their mean is as accurate as one more fit on everything. One fold has no others.
-        self.weights_ = (
-            Weights.mean(learnt) if len(learnt) > 1 else self._learn(matrix, slots, slots >= 0)
-        )
+        if len(slots) >= ENOUGH_TO_AVERAGE:
+            self.weights_ = Weights.mean(learnt)
+        else:
+            self.weights_ = self._learn(matrix, slots, slots >= 0)
         return probabilities
 
     def slot_probabilities(self, phrases: Sequence[NounPhrase]) -> Floats:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar, runtime_checkable
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,10 +72,11 @@ class Experiment:
     @cached_property
     def fired(self) -> dict[str, NDArray[np.intp]]:
         """For each list of rules, the rule that decides each training item and then test item."""
+        models: dict[str, Any] = self.models
         fired = {}
-        for name, model in self.models.items():
+        for name, model in models.items():
             if hasattr(model, "fired"):
-                on_training = model.fired_in_training_  # type: ignore[attr-defined]
+                on_training = model.fired_in_training_
                 # A model of two labels was not trained on the items that have a third.
                 if len(on_training) < len(self.train):
                     on_training = model.fired(self.train)

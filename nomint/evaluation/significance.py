@@ -6,6 +6,7 @@ takes groupings, and resamples whole groups. SciPy is imported late, to keep the
 
 import math
 from collections.abc import Mapping
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -31,12 +32,7 @@ class ChiSquared(NamedTuple):
 
 def wilson_interval(correct: int, items: int) -> tuple[float, float]:
     """Wilson's 95% score interval for the share `correct / items`, of independent items."""
-    from scipy.stats import binomtest
-
-    if not items:
-        return 0.0, 1.0
-    low, high = binomtest(correct, items).proportion_ci(method="wilson")
-    return float(low), float(high)
+    return _wilson(correct / items, NormalDist().inv_cdf(0.975) ** 2 / items) if items else (0, 1)
 
 
 def accuracy_interval(correct: ArrayLike, groupings: Groupings) -> tuple[float, float]:
@@ -52,9 +48,15 @@ def accuracy_interval(correct: ArrayLike, groupings: Groupings) -> tuple[float, 
     if not (ways := _shared(groupings)):
         return wilson_interval(int(right.sum()), items)
     quantile = stats.t.ppf(0.975, _degrees_of_freedom(ways))
-    slack = float(quantile**2 * _design_effect(right, ways) / items)
+    return _wilson(share, float(quantile**2 * _design_effect(right, ways) / items))
+
+
+def _wilson(share: float, slack: float) -> tuple[float, float]:
+    """`slack` is the squared quantile over the number of independent items."""
     centre, margin = share + slack / 2, math.sqrt(slack * share * (1 - share) + slack**2 / 4)
-    return max(0.0, (centre - margin) / (1 + slack)), min(1.0, (centre + margin) / (1 + slack))
+    low, high = (centre - margin) / (1 + slack), (centre + margin) / (1 + slack)
+    # Rounding would otherwise leave a share of 0 or 1 just outside its own interval.
+    return low if share > 0 else 0.0, high if share < 1 else 1.0
 
 
 def _design_effect(right: Floats, ways: list[Ints]) -> float:

@@ -13,6 +13,8 @@ from nomint.task import Resources
 from tests.denotation.trees import candidates, write
 from tests.outside import shared_data
 
+pytestmark = pytest.mark.slow
+
 TASK = DenotationTask()
 SEMANTIC = re.compile(
     r' (sense|arg|tem|lss|origin|entity|entityref|coreftype|corefsubtype|homophoricDD)="[^"]*"'
@@ -63,7 +65,6 @@ def runs(folder):
     return runs
 
 
-@pytest.mark.slow
 def test_best_predicts_the_same_without_the_annotation(runs):
     full, bare = runs
     assert np.array_equal(full["best"], bare["best"])

@@ -1,4 +1,5 @@
 import io
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +17,7 @@ from nomint.examples import Example
 from nomint.model_state import load_state, save_state
 from nomint.task import Resources
 from tests.denotation.trees import candidates
-from tests.outside import encoder_model
+from tests.outside import encoder_model, parser_model
 
 TASK = DenotationTask()
 
@@ -96,11 +97,36 @@ def test_best_goes_by_the_lemma_where_there_is_no_sentence():
 
 def test_best_reads_the_neighbouring_words_where_there_is_no_parser(sample, monkeypatch):
     monkeypatch.setitem(PARSER_MODELS, "es", "not_installed")
-    monkeypatch.setattr(extraction, "_phrases", {})
     examples, labels = sample
     rows = [replace(example, sentence=Sentence(example.sentence.text)) for example in examples]
     experiment = run_experiment(TASK, rows, labels, only=["default", "best"], refit=False)
     assert experiment.score("best").accuracy > experiment.score("default").accuracy
+
+
+def test_what_was_read_without_a_parser_is_read_again_once_it_is_installed(monkeypatch):
+    parser_model("es")
+    rows = [Example("llegada", "", "llegar", Sentence("Vi la llegada del tren."), 6, 13)]
+    model = TASK.models(Resources(), {}, 0)["corpus"]
+    with monkeypatch.context() as patch:
+        patch.setitem(PARSER_MODELS, "es", "not_installed")
+        assert "function" not in model.features(rows)[0]
+    assert model.features(rows)[0]["function"] == "object"
+
+
+def test_an_example_that_is_edited_after_an_experiment_is_read_again(sample):
+    examples, labels = deepcopy(sample)
+    run_experiment(TASK, examples, labels, examples, labels, only=["corpus"])
+    first = examples[0]
+    first.sentence.tokens[first.head_index].feats = "Number=Plur"
+    assert extraction.phrases_of([first])[0].plural
+    assert not extraction.phrases_of(sample[0][:1])[0].plural
+
+
+def test_best_learns_the_same_beside_other_models_as_alone(sample):
+    examples, labels = sample
+    experiment = run_experiment(TASK, examples, labels, examples, labels)
+    alone = BestModel().fit(examples, labels).predict_proba(examples)
+    assert np.array_equal(experiment.models["best"].predict_proba(examples), alone)
 
 
 def test_best_uses_the_counts_that_it_is_given(sample, tmp_path):
@@ -153,6 +179,14 @@ def test_trees_as_arrays_predict_as_scikit_learn_does(present):
     for rows in (numbers, on_thresholds):
         ours = trees.probabilities(rows)[:, present]
         assert np.allclose(ours, booster.predict_proba(rows), atol=1e-4)
+
+
+def test_trees_that_see_part_of_a_common_class_still_give_it_its_share():
+    random = np.random.default_rng(0)
+    numbers = random.integers(2, size=(12_000, 1)).astype(float)
+    classes = (random.random(12_000) < 0.05 + 0.15 * numbers[:, 0]).astype(int)
+    rare = Trees.fit(numbers, classes, 2, 0).probabilities(np.array([[0.0], [1.0]]))[:, 1]
+    assert rare == pytest.approx([0.05, 0.2], abs=0.02)
 
 
 def test_label_shares_hide_an_items_own_document():
