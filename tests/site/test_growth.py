@@ -161,3 +161,14 @@ def test_labelling_in_bulk_leaves_a_study_as_its_judges_would():
     assert study.gold_count == study.items.with_gold().count() == 27
     assert study.review_count == study.items.filter(needs_review=True).count() == 3
     assert study.vote_count == study.current_round().judgments.count() == 90
+
+
+def test_one_judges_page_does_not_read_the_others_work(client):
+    found = []
+    for size in (SMALL, LARGE):
+        study = study_of(size, size // 2)
+        judge = join(study, "latecomer")
+        label(judge, sync(judge)["queue"][0], "OBJ")
+        page = f"{{study}}crowd/judges/{judge.pk}/"
+        found.append(work_of_pages(client, owner_of(study), [page])[page])
+    assert not has_grown(*found)
