@@ -1,17 +1,25 @@
 """Write many rows in short transactions, so that judges never wait long for the database."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from itertools import chain, groupby, islice
 from typing import Any, TypeVar
 
 from django.db import connection, models, transaction
 from django.db.models.expressions import RawSQL
+from django.db.models.lookups import Exact
 
 BATCH_SIZE = 2000
 LARGEST_ID = 2**63 - 1
 # A longer statement takes more time to prepare than it saves.
 ROWS_A_STATEMENT = 100
+# No plan is slow on fewer rows than this.
+FEWEST_TO_ANALYSE = 200
+SLOW_TO_ANALYSE = (models.TextField, models.BinaryField, models.JSONField)
+
+_added: ContextVar[Counter[str]] = ContextVar("added")
 
 T = TypeVar("T")
 Commit = Callable[[], AbstractContextManager[None]]
@@ -31,6 +39,15 @@ def id_list(ids: Iterable[int]) -> RawSQL:
 
 def ids_in_sql(ids: Iterable[int]) -> str:
     return ",".join([f"{pk:d}" for pk in ids]) or "NULL"
+
+
+def unindexed(name: str, value: Any) -> Exact:
+    """The condition that a number has this value, for a subquery that has a better index to use.
+
+    A database that takes a new study or round to be small would read all of it for each row of
+    the outer query. Adding 0 rules that column's indexes out.
+    """
+    return Exact(models.F(name) + 0, value)
 
 
 def insert_rows(model: type[models.Model], rows: Sequence[dict[str, Any]], **shared: Any) -> None:
@@ -62,6 +79,34 @@ def insert_rows(model: type[models.Model], rows: Sequence[dict[str, Any]], **sha
                 f"SELECT {', '.join(selected)} FROM (VALUES {listed}) AS listed",
                 [[*same.values(), *chain.from_iterable(batch)] for batch in alike],
             )
+    note_added(model, len(rows))
+
+
+@contextmanager
+def one_load() -> Iterator[None]:
+    """The batches that are added within the block count together for `note_added`."""
+    token = _added.set(Counter())
+    try:
+        yield
+    finally:
+        _added.reset(token)
+
+
+def note_added(model: type[models.Model], count: int) -> None:
+    """Renews PostgreSQL's statistics of the table whenever the present load has doubled.
+
+    Until then it plans as if the new study or corpus had no rows, and a join can take minutes.
+    Autovacuum comes too late for the load's own queries, and only if the table grew by a tenth.
+    """
+    added, table = _added.get(Counter()), model._meta.db_table
+    before, added[table] = added[table], added[table] + count
+    steps = [(rows // FEWEST_TO_ANALYSE).bit_length() for rows in (before, added[table])]
+    if connection.vendor == "postgresql" and steps[0] < steps[1]:
+        fields = (f for f in model._meta.concrete_fields if not isinstance(f, SLOW_TO_ANALYSE))
+        columns = ", ".join(f'"{field.column}"' for field in fields)
+        with connection.cursor() as cursor:
+            # To wait for another job's analysis could be to deadlock with it.
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {table} ({columns})")
 
 
 def _typed(column: str, model: type[models.Model], name: str) -> str:

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
+from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 
+from annotate.bulk import id_list, unindexed
 from annotate.items.blindness import reveal, visible
 from annotate.measuring.figures import RoundAgreement
 from annotate.models import Judgment, Member
@@ -40,13 +41,12 @@ def _labelled_by_both(
     round_, labels = shown.round, member.study.history.at(shown.level)
     items: QuerySet[Any] = member.study.items.regular().select_related("occurrence")
     # A search of a large study for a few labelled items is slower than a list of them.
-    labelled = Judgment.objects.filter(member=first_id).values("item")
-    if not labelled[FEW_ANSWERS:].exists():
-        items = items.filter(pk__in=labelled)
+    labelled = Judgment.objects.filter(member=first_id).values_list("item", flat=True)[:FEW_ANSWERS]
+    if len(labelled) < FEW_ANSWERS:
+        items = items.filter(pk__in=id_list(labelled))
     for name, judge in (("first_label", first_id), ("second_label", second_id)):
-        vote = Judgment.objects.filter(item=OuterRef("pk"), member=judge, in_agreement=True)
-        # Given a plain equality, SQLite would search the whole round for each item's vote.
-        vote = vote.filter(round__gte=round_.pk, round__lte=round_.pk)
+        theirs = unindexed("member", judge), unindexed("round", round_.pk)
+        vote = Judgment.objects.filter(*theirs, item=OuterRef("pk"), in_agreement=True)
         vote = vote.filter(~labels.too_coarse).annotate(said=labels.in_sql())
-        items = items.filter(Exists(vote)).annotate(**{name: Subquery(vote.values("said")[:1])})
-    return items
+        items = items.annotate(**{name: Subquery(vote.values("said")[:1])})
+    return items.filter(first_label__isnull=False, second_label__isnull=False)

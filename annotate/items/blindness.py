@@ -9,10 +9,10 @@ from datetime import datetime
 from typing import TypeVar
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotate.bulk import id_list
+from annotate.bulk import id_list, unindexed
 from annotate.models import (
     Action,
     Assignment,
@@ -141,9 +141,7 @@ def visible_predictions(member: Member, predictions: QuerySet[Row]) -> QuerySet[
 
 
 def owes_items_of(member: Member, corpus: Corpus) -> bool:
-    # Adding 0 rules out the index by corpus, as in `ItemQuerySet.of_study`.
-    same = Occurrence.objects.alias(of_corpus=F("corpus") + 0)
-    in_corpus = Exists(same.filter(of_corpus=corpus.pk, identity=IDENTITY))
+    in_corpus = Exists(Occurrence.objects.filter(unindexed("corpus", corpus.pk), identity=IDENTITY))
     return any(items.filter(in_corpus).exists() for items in owed_items(member))
 
 

@@ -11,7 +11,7 @@ from django.db.models import Count, F, OuterRef, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from annotate.bulk import batches, id_list, insert_rows
+from annotate.bulk import batches, id_list, insert_rows, unindexed
 from annotate.items.counts import Tally, locked
 from annotate.items.slots import refit_all, set_judging
 from annotate.models import AgreementFigures, ExcludedVote, Item, Judgment, Member, Standing
@@ -107,8 +107,7 @@ def _put_back(member: Member, judges_per_item: int) -> int:
 def _other_votes(member: Member, path: str = "") -> Coalesce:
     """For a judgment: how many votes its item has from other judges in that round."""
     item, round_ = OuterRef(f"{path}item"), OuterRef(f"{path}round")
-    # Given a plain equality, SQLite would search the whole round for each item's votes.
-    in_round = Judgment.objects.filter(item=item, round__gte=round_, round__lte=round_)
+    in_round = Judgment.objects.filter(unindexed("round", round_), item=item)
     votes = in_round.filter(is_current=True, standing=Standing.COUNTED).exclude(member=member)
     return Coalesce(Subquery(votes.values("item").annotate(count=Count("pk")).values("count")), 0)
 

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models.functions import Now
 
+from annotate.bulk import one_load
 from annotate.jobs.kinds import tasks_by_kind
 from annotate.jobs.queue import UNCLAIMED, fail, lock_family, part_of, send_on_commit
 from annotate.models.jobs import Job, JobQuerySet
@@ -104,7 +105,7 @@ class Attempt:
     def run(self) -> None:
         with suppress(LeaseLost):
             try:
-                with local_copies():
+                with local_copies(), one_load():
                     result_url = self._call_function()
                 self._finish(result_url or self.job.result_url)
             except Exception as error:

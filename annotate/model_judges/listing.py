@@ -9,7 +9,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Case, CharField, Exists, F, OuterRef, Q, QuerySet, Value, When
 from django.http import FileResponse, Http404
 
-from annotate.bulk import batches
+from annotate.bulk import batches, unindexed
 from annotate.downloads import download
 from annotate.items.blindness import FINISH_FIRST, hidden_from, note_sightings
 from annotate.measuring.rounds import IS_INDEPENDENT, headline_round, whole_rounds
@@ -70,9 +70,8 @@ def chosen_labels(
         for name in judge.task.label_names
     ]
     rows = judge.labels.annotate(said=Case(*meanings, default=Value(""), output_field=CharField()))
-    # Given a plain equality, SQLite would search the whole round for each item's votes.
     votes = Judgment.objects.filter(
-        IS_INDEPENDENT, item=OuterRef("item"), round__gte=round_.pk, round__lte=round_.pk
+        IS_INDEPENDENT, unindexed("round", round_.pk), item=OuterRef("item")
     )
     against = votes.alias(vote=labels.in_sql()).exclude(vote=OuterRef("said"))
     if show == "unusable":

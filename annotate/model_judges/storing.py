@@ -10,7 +10,7 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from annotate.access import require_member
-from annotate.bulk import Commit, batches, delete_in_batches, id_list
+from annotate.bulk import Commit, batches, delete_in_batches, id_list, note_added
 from annotate.confirming import confirm
 from annotate.items.counts import locked
 from annotate.jobs.queue import cancel
@@ -53,6 +53,7 @@ def store_labels(labels: Iterable[tuple[ModelJudge, int, str]], commit: Commit) 
                 unique_fields=["judge", "item"],
                 update_fields=["label"],
             )
+            note_added(ModelLabel, len(rows))
 
 
 def add_with_labels(

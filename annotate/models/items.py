@@ -8,6 +8,7 @@ from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
 
+from annotate.bulk import unindexed
 from annotate.models.corpora import Occurrence
 from annotate.models.studies import Draw, Member, Round, Study
 from nomint.corpus.model import Sentence
@@ -43,12 +44,8 @@ class GoldBasis(models.TextChoices):
 
 class ItemQuerySet(models.QuerySet["Item"]):
     def of_study(self, study_id: int) -> "ItemQuerySet":
-        """For a subquery that looks an item up by its occurrence.
-
-        PostgreSQL's statistics say that a new study has no items, so it would read them all for
-        each occurrence. Adding 0 rules out the indexes by study.
-        """
-        return self.alias(of_study=F("study") + 0).filter(of_study=study_id)
+        """For a query that looks items up by their occurrences."""
+        return self.filter(unindexed("study", study_id))
 
     def regular(self) -> "ItemQuerySet":
         return self.filter(purpose=Purpose.REGULAR)

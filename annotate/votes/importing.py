@@ -18,7 +18,17 @@ from annotate.items.counts import locked
 from annotate.jobs.queue import enqueue
 from annotate.jobs.running import Attempt
 from annotate.measuring.figures import study_agreement
-from annotate.models import Job, Judgment, Member, Occurrence, PartialImport, Round, Standing, Study
+from annotate.models import (
+    Item,
+    Job,
+    Judgment,
+    Member,
+    Occurrence,
+    PartialImport,
+    Round,
+    Standing,
+    Study,
+)
 from annotate.models.items import ONLY_AN_ID
 from annotate.storage import local_path
 from annotate.studies.drawing import add_items
@@ -160,7 +170,7 @@ def _add_new_items(
         made_ids = iter(made.values_list("pk", flat=True))
         ids = [each if isinstance(each, int) else next(made_ids) for each in new]
         add_items(tally, ids, sides)
-        added = study.items.filter(occurrence__in=id_list(ids))
+        added = Item.objects.of_study(study.pk).filter(occurrence__in=id_list(ids))
         # An id alone is nothing that a judge could label.
         bare = added.filter(ONLY_AN_ID).update(slots=0, free_slots=0)
         tally.changes["slot_count"] -= bare * tally.study.judges_per_item
