@@ -13,9 +13,9 @@ from django.db import transaction
 from django.db.models import Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.http import url_has_allowed_host_and_scheme
 from rest_framework.request import Request
 
+from annotate.feedback import page_before
 from annotate.models import Study
 
 View = Callable[..., HttpResponse]
@@ -34,11 +34,10 @@ def may_ask(view: View) -> View:
         try:
             return view(request, *args, **kwargs)
         except Unconfirmed as question:
-            back = request.headers.get("Referer", "")
             context = {
                 "question": question,
                 "fields": [item for item in request.POST.lists() if "csrf" not in item[0]],
-                "back": back if url_has_allowed_host_and_scheme(back, request.get_host()) else "/",
+                "back": page_before(request),
             }
             return render(request, "confirm.html", context)
 

@@ -1,4 +1,4 @@
-"""Show an InputError to the person who caused it."""
+"""Show an InputError to the person who caused it, or send them back to their page."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +7,7 @@ from typing import Any
 from django.contrib import messages
 from django.forms import BaseForm
 from django.http import HttpRequest
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from nomint.errors import InputError
 
@@ -25,6 +26,12 @@ def errors_as_messages(request: HttpRequest) -> Iterator[None]:
         yield
     except InputError as error:
         messages.error(request, str(error))
+
+
+def page_before(request: HttpRequest) -> str:
+    """The page that sent the form, or the home page if that is not one of ours."""
+    page = request.headers.get("Referer", "")
+    return page if url_has_allowed_host_and_scheme(page, request.get_host()) else "/"
 
 
 def in_words(errors: Any) -> str:

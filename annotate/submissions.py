@@ -15,9 +15,9 @@ from django.db import IntegrityError, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
+from annotate.feedback import page_before
 from annotate.models import Submission
 
 # A script that sends the bare cookie, which is half as long, sends the same token every time.
@@ -94,6 +94,4 @@ def _first_reply(request: HttpRequest, digest: str) -> HttpResponse:
     if isinstance(response, HttpResponseRedirect):
         return HttpResponseRedirect(response.url)
     messages.info(request, _("That form had been sent already, so it was not acted on again."))
-    page = request.headers.get("Referer", "")
-    is_ours = url_has_allowed_host_and_scheme(page, request.get_host())
-    return HttpResponseRedirect(page if is_ours else "/")
+    return HttpResponseRedirect(page_before(request))

@@ -12,7 +12,7 @@ from annotate.access import require_member, require_researcher
 from annotate.api.base import Endpoint, Sent
 from annotate.bulk import LARGEST_ID
 from annotate.models import Role
-from models_app.interpreting.process import Busy
+from models_app.interpreting.process import TooManyTexts
 from models_app.interpreting.serving import MOST_CHARACTERS, with_serving_run, with_shipped_model
 from nomint.task import MODEL_LABELLED
 from nomint.tasks import TASKS
@@ -77,7 +77,7 @@ class Interpret(Endpoint):
                 found = with_serving_run(sent["text"], member)
             else:
                 found = with_shipped_model(sent["text"], sent.get("language", ""))
-        except Busy as error:
+        except TooManyTexts as error:
             raise Throttled(detail=str(error)) from error
         return Response(
             {

@@ -25,7 +25,7 @@ _changing = threading.Lock()
 _pool: ProcessPoolExecutor | None = None
 
 
-class Busy(InputError):
+class TooManyTexts(InputError):
     """Too many texts are waiting."""
 
 
@@ -39,7 +39,7 @@ class _Daemons(SpawnContext):
 def ask(function: Callable[..., T], *arguments: Any) -> T:
     """Calls the function in that process, which is started if need be."""
     if not _places.acquire(blocking=False):
-        raise Busy("Several other texts are being interpreted. Try again in a moment.")
+        raise TooManyTexts("Several other texts are being interpreted. Try again in a moment.")
     try:
         return _running().submit(function, *arguments).result()
     except BrokenProcessPool as error:

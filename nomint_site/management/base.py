@@ -5,6 +5,8 @@ import os
 import select
 import sys
 from argparse import ArgumentParser
+from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from django.core.management.base import BaseCommand, CommandError
@@ -36,9 +38,17 @@ def add_encoding_option(parser: ArgumentParser) -> None:
     )
 
 
-def check_language(task: "Task", given: str | None) -> None:
+def check_task_language(task: "Task", given: str | None) -> None:
     if given and given != task.language:
         raise InputError(f"“{task.title}” is for the language {task.language}, and not {given}")
+
+
+def check_output(output: Path, inputs: Iterable[Path]) -> None:
+    """Refuses now what would otherwise fail after the work is done."""
+    if output.is_dir() or not os.access(output if output.exists() else output.parent, os.W_OK):
+        raise InputError("a file cannot be written there", str(output))
+    if output.exists() and any(map(output.samefile, inputs)):
+        raise InputError("the output would overwrite an input", str(output))
 
 
 class NomintCommand(BaseCommand):

@@ -92,7 +92,7 @@ def test_a_papers_model_carries_its_count_table_and_settings(tmp_path):
         ([], "give the items' --language"),
         (["--language=english"], "not a language code"),
         (["--language=en", "--paper"], "comes from no paper"),
-        (["--language=en", "--save", "nowhere/model"], "no file can be written"),
+        (["--language=en", "--save", "nowhere/model"], "cannot be written"),
         (["--language=en", "--save", "relations.tsv"], "would overwrite"),
     ],
 )

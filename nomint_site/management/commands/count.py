@@ -7,7 +7,12 @@ from typing import Any
 
 from nomint.corpus.parser import PARSER_MODELS, obtain_parser
 from nomint.errors import InputError
-from nomint_site.management.base import LANGUAGE_HELP, NomintCommand, add_encoding_option
+from nomint_site.management.base import (
+    LANGUAGE_HELP,
+    NomintCommand,
+    add_encoding_option,
+    check_output,
+)
 
 SECONDS_BETWEEN_REPORTS = 5
 
@@ -87,9 +92,6 @@ def _check(files: list[Path], output: Path, workers: int) -> None:
     for file in files:
         if not file.exists():
             raise InputError("there is no such file or folder", str(file))
-        if output.exists() and file.samefile(output):
-            raise InputError("the output would overwrite an input", str(output))
-    if output.is_dir() or not os.access(output.parent, os.W_OK):
-        raise InputError("a file cannot be written there", str(output))
+    check_output(output, files)
     if output.suffix.lower() in (".csv", ".xlsx", ".jsonl", ".bz2", ".xz", ".zip"):
         raise InputError("the table is written as TSV. Name it .tsv or .tsv.gz", str(output))

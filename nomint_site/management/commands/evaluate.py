@@ -1,4 +1,3 @@
-import os
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +10,8 @@ from nomint_site.management.base import (
     NomintCommand,
     add_encoder_option,
     add_encoding_option,
-    check_language,
+    check_output,
+    check_task_language,
 )
 
 if TYPE_CHECKING:
@@ -151,7 +151,7 @@ def chosen_task(options: dict[str, Any]) -> Task:
         task = task_for(scheme_from_tables(tables, language))
     else:
         raise InputError("give the items' --language, such as en, or a --scheme")
-    check_language(task, language)
+    check_task_language(task, language)
     return task
 
 
@@ -159,12 +159,7 @@ def model_to_save(options: dict[str, Any]) -> str:
     """Its name. What would stop the saving is found now, and not after the training."""
     from nomint.evaluation.experiment import BASELINE, BEST
 
-    target = options["save"]
-    if target.is_dir() or not os.access(target if target.exists() else target.parent, os.W_OK):
-        raise InputError("no file can be written there", str(target))
-    inputs = (options[name] for name in INPUTS if options[name])
-    if target.exists() and any(map(target.samefile, inputs)):
-        raise InputError("--save would overwrite this input", str(target))
+    check_output(options["save"], (options[name] for name in INPUTS if options[name]))
     named = set(options["models"] or [BEST])
     if BEST in named:
         return BEST

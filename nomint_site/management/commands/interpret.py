@@ -29,7 +29,7 @@ from nomint_site.management.base import (
     LANGUAGE_HELP,
     NomintCommand,
     add_encoding_option,
-    check_language,
+    check_task_language,
 )
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ class Command(NomintCommand):
             from nomint.saved_model import read_model
 
             saved = read_model(options["model"])
-            check_language(saved.task, language)
+            check_task_language(saved.task, language)
         elif language:
             shipped_task(language)
         for typed in options["inputs"] or ["-"]:
