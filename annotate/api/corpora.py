@@ -8,10 +8,11 @@ from annotate.access import corpora_of, require_corpus, require_owner, require_r
 from annotate.api.base import Endpoint, NewestFirst, Sent, check_task
 from annotate.api.jobs import JobSerializer, accepted
 from annotate.corpora.forms import ENCODINGS
-from annotate.corpora.importing import discard, start_deletion, start_import
+from annotate.corpora.importing import discard, start_deletion
+from annotate.corpora.parsers import import_or_wait
 from annotate.corpora.uploads import stage
 from annotate.metadata.storing import start_reading
-from annotate.models import Corpus, CorpusField, Occurrence
+from annotate.models import Corpus, CorpusField, Job, Occurrence
 from nomint.errors import InputError
 from nomint.files.opening import reading_as
 
@@ -28,7 +29,7 @@ class CorpusSerializer(serializers.ModelSerializer):
         fields = [
             *("id", "name", "task", "state", "format", "credit", "licence", "document_count"),
             *("sentence_count", "word_count", "occurrence_count", "label_counts", "created"),
-            *("language", "parser", "lacks_metadata"),
+            *("language", "parser", "awaits_parser", "lacks_metadata"),
         ]
 
 
@@ -77,7 +78,11 @@ class CreditSerializer(Sent):
 
 class ImportSerializer(serializers.Serializer):
     corpus = CorpusSerializer()
-    job = JobSerializer()
+    job = JobSerializer(
+        allow_null=True,
+        help_text="If the corpus `awaits_parser`: the parser's installation for the site's admin, "
+        "and null for anyone else. The import starts by itself once the parser is installed.",
+    )
 
 
 class UploadSerializer(CreditSerializer):
@@ -130,11 +135,12 @@ class Corpora(Endpoint):
             setattr(corpus, name, value)
         try:
             with reading_as(corpus.encoding):
-                job = start_import(corpus)
+                watched = import_or_wait(corpus, user)
         except InputError:
             discard(corpus.pk)
             raise
-        corpus.state = Corpus.State.IMPORTING
+        corpus.refresh_from_db()
+        job = watched if isinstance(watched, Job) else None
         return Response(ImportSerializer({"corpus": corpus, "job": job}).data, 202)
 
 

@@ -10,14 +10,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotate.api.agreement import EstimateSerializer
-from annotate.api.base import Endpoint, Sent
+from annotate.api.base import CONFIRMED, Endpoint, Sent
 from annotate.api.jobs import JobSerializer, accepted
+from annotate.confirming import confirm
 from annotate.corpora.uploads import as_one_file
 from annotate.models import Role
 from annotate.storage import scratch_folder
 from annotate.votes import uploads
 from annotate.votes.forms import Choices
-from annotate.votes.removing import require_imported, start_removal
+from annotate.votes.removing import effects_of_removal, require_imported, start_removal
 from nomint.agreement.layout import SHAPES, Layout
 from nomint.errors import InputError
 
@@ -133,9 +134,15 @@ class LabelsPreview(Endpoint):
 @extend_schema(tags=["Agreement"])
 class OneImport(Endpoint):
     @extend_schema(
-        "remove_labels", summary="Remove imported labels", responses={202: JobSerializer}
+        "remove_labels",
+        summary="Remove imported labels",
+        parameters=CONFIRMED,
+        responses={202: JobSerializer},
     )
     def delete(self, request: Request, study_id: int, round_id: int) -> Response:
-        """For admins."""
+        """For admins. It asks first if items with a gold label would go too."""
         member = self.member(Role.ADMIN)
-        return accepted(start_removal(member, require_imported(member, round_id)))
+        round_ = require_imported(member, round_id)
+        gold, deleted = effects_of_removal(round_)
+        confirm(request, f"Remove “{round_.name}”", gold, gold and deleted)
+        return accepted(start_removal(member, round_))

@@ -66,7 +66,7 @@ def table_text(path: Path) -> str:
 def _queue_import(corpus: Corpus) -> Job:
     details = {name: getattr(corpus, name) for name in CONFIRMED_FIELDS}
     waiting = Corpus.objects.filter(pk=corpus.pk, state=Corpus.State.PREVIEW)
-    if not waiting.update(state=Corpus.State.IMPORTING, **details):
+    if not waiting.update(state=Corpus.State.IMPORTING, awaits_parser=False, **details):
         raise InputError(f"“{corpus}” is already imported, or on its way.")
     return enqueue("import", f"Import “{corpus}”", {"corpus_id": corpus.pk}, user=corpus.owner)
 

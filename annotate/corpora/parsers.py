@@ -5,7 +5,7 @@ from contextlib import suppress
 from django.contrib.auth.models import User
 from django.urls import reverse
 
-from annotate.corpora.importing import CONFIRMED_FIELDS, is_raw, start_import
+from annotate.corpora.importing import CONFIRMED_FIELDS, is_raw, settle_language, start_import
 from annotate.jobs.queue import enqueue
 from annotate.jobs.running import Attempt
 from annotate.models import Corpus, Job
@@ -18,6 +18,7 @@ from nomint.files.opening import reading_as
 
 def import_or_wait(corpus: Corpus, user: User) -> Job | Corpus:
     """Confirms a preview, and returns what to watch. The site's admin installs what is missing."""
+    settle_language(corpus)
     if has_parser(corpus.language) or not is_raw(corpus):
         return start_import(corpus)
     corpus.awaits_parser = True

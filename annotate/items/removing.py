@@ -16,16 +16,18 @@ from annotate.models import (
     ModelLabel,
     Occurrence,
     Referral,
+    Round,
 )
 
 # Django reads each row that it deletes, so few fit in a short transaction.
 BATCH_SIZE = 400
 
 
-def unlabelled(items: QuerySet[Item]) -> QuerySet[Item]:
+def unlabelled(items: QuerySet[Item], but_in: Round | None = None) -> QuerySet[Item]:
     """Those that nobody has answered or decided, and that no language model was asked about."""
+    answers = Judgment.objects.exclude(round=but_in) if but_in else Judgment.objects.all()
     paid_for = ModelLabel.objects.filter(judge__origin=ModelJudge.Origin.LANGUAGE_MODEL)
-    for rows in (Judgment.objects.all(), Decision.objects.all(), paid_for):
+    for rows in (answers, Decision.objects.all(), paid_for):
         items = items.filter(~Exists(rows.filter(item=OuterRef("pk"))))
     return items
 

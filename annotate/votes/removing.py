@@ -2,21 +2,24 @@
 
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from annotate.bulk import Commit, delete_in_batches
+from annotate.confirming import gold_change
 from annotate.items.counts import locked
-from annotate.items.removing import remove_unlabelled
+from annotate.items.removing import remove_unlabelled, unlabelled
 from annotate.jobs.queue import enqueue
 from annotate.jobs.running import Attempt
 from annotate.models import (
+    Item,
     Job,
     Member,
     PartialImport,
     Round,
     Study,
 )
+from annotate.wording import plural
 from nomint.errors import InputError
 
 JOB_KINDS = ("import_votes", "remove_votes")
@@ -30,6 +33,15 @@ def refuse_if_busy(study: Study) -> None:
 
 def require_imported(member: Member, round_id: int) -> Round:
     return get_object_or_404(member.study.rounds.exclude(source=""), pk=round_id, partial=None)
+
+
+def effects_of_removal(round_: Round) -> tuple[str, str]:
+    """What it would do to gold, if anything, and what it would delete."""
+    study = round_.study
+    going = unlabelled(_brought(study), but_in=round_)
+    gold = gold_change(study.gold_count, study.gold_count - going.exclude(gold="").count())
+    labels, items = plural(round_.judgments.count(), "label"), plural(going.count(), "item")
+    return gold, f"This deletes {labels}, and {items} that only this import brought."
 
 
 def start_removal(member: Member, round_: Round) -> Job:
@@ -64,7 +76,9 @@ def delete_votes(round_: Round, commit: Commit) -> None:
     delete_in_batches(round_.judgments.all(), commit)
     with commit():
         study.members.filter(user=None, judgments=None).exclude(imported_name="").delete()
+    remove_unlabelled(study.pk, _brought(study), commit)
 
-    # Only an import adds an item that no draw and no model chose.
-    is_brought = Q(occurrence__corpus=None) | Q(draw=None, is_random=True)
-    remove_unlabelled(study.pk, study.items.regular().filter(is_brought), commit)
+
+def _brought(study: Study) -> QuerySet[Item]:
+    """Only an import adds an item that no draw and no model chose."""
+    return study.items.regular().filter(Q(occurrence__corpus=None) | Q(draw=None, is_random=True))

@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
 from annotate.access import require_member
+from annotate.confirming import confirm, may_ask
 from annotate.feedback import errors_as_messages, errors_on
 from annotate.items.blindness import hidden_from
 from annotate.model_judges.storing import add_from_round
@@ -20,7 +21,7 @@ from annotate.models import Member, Role
 from annotate.storage import local_path
 from annotate.votes import uploads
 from annotate.votes.forms import Choices, PreviewForm, VotesUploadForm, role_pickers, shown_for
-from annotate.votes.removing import require_imported, start_removal
+from annotate.votes.removing import effects_of_removal, require_imported, start_removal
 from nomint.errors import InputError
 
 
@@ -118,10 +119,12 @@ def _preview_page(
 
 
 @require_POST
+@may_ask
 def remove_labels(request: HttpRequest, study_id: int, round_id: int) -> HttpResponse:
     member = require_member(request, study_id, Role.ADMIN)
     round_ = require_imported(member, round_id)
     with errors_as_messages(request):
+        confirm(request, f"Remove “{round_.name}”", *effects_of_removal(round_))
         start_removal(member, round_)
         messages.success(request, f"The imported labels “{round_.name}” were removed.")
     return redirect("agreement", study_id)

@@ -122,6 +122,21 @@ def test_a_researchers_import_waits_until_the_admin_installs_the_parser(admin):
     assert Corpus.objects.latest("pk").state == "preview"
 
 
+def test_imports_through_the_api_wait_for_the_parser_too(admin):
+    researcher = Client()
+    researcher.force_login(owner_of(make_study()).user)
+    waiting, installing = (
+        each.post("/api/corpora/", {"files": SimpleUploadedFile("news.txt", TEXT)}).json()
+        for each in (researcher, admin)
+    )
+    assert waiting["job"] is None and "Install the parser" in installing["job"]["title"]
+    assert waiting["corpus"]["awaits_parser"] and installing["corpus"]["awaits_parser"]
+    run_queued()
+    for reply in (waiting, installing):
+        corpus = admin.get(f"/api/corpora/{reply['corpus']['id']}/").json()
+        assert (corpus["state"], corpus["awaits_parser"]) == ("ready", False)
+
+
 def test_only_a_language_code_reaches_the_installer(admin):
     page = admin.post("/parsers/install/", {"language": "--help"}, follow=True).text
     assert "not a language code" in page

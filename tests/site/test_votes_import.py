@@ -9,6 +9,7 @@ import pytest
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 from django.urls import reverse
 from django.utils import timezone
 
@@ -39,6 +40,7 @@ from tests.site.cast import (
 pytestmark = pytest.mark.django_db
 
 WIDE = "item,A,B\n1,subj,SUBJ\n2,SUBJ,OBJ\n3,SUBJ,obj\n4,OBJ,OBJ\n"
+CONFIRMED = {"confirmed": ""}
 
 
 def empty_study():
@@ -248,7 +250,7 @@ def test_removing_an_import_keeps_the_studys_own_judgments(client, is_cancelled)
     round_id = imported(client, study, WIDE, add_items=True).context["shown"].round.pk
     own = reverse("agreement_remove", args=[study.pk, study.current_round().pk])
     assert client.post(own).status_code == 404
-    client.post(reverse("agreement_remove", args=[study.pk, round_id]))
+    client.post(reverse("agreement_remove", args=[study.pk, round_id]), CONFIRMED)
     if is_cancelled:
         cancel(study.jobs.active().get())
     run_queued()
@@ -276,11 +278,30 @@ def test_an_import_waits_until_a_cancelled_one_has_been_cleared_away(client):
     assert imported(client, study, WIDE).context["kappa"].items == 4
 
 
+def test_a_removal_first_says_what_would_go(client):
+    study = create_study(user_named("owner"), name="Pilot", task_name="compounds")
+    start_draw(owner_of(study), make_corpus(compounds_table(4, ["OBJ"])), 1, 0, seed=1)
+    run_queued()
+    round_ = imported(client, study, WIDE, add_items=True).context["shown"].round
+    before = contents()
+    page = client.post(reverse("agreement_remove", args=[study.pk, round_.pk])).text
+    assert "go from 4 to 1" in page and "8 labels, and 3 items" in page
+    endpoint = f"/api/studies/{study.pk}/imported-labels/{round_.pk}/"
+    assert client.delete(endpoint).status_code == 409
+    run_queued()
+    assert contents() == before
+    assert client.delete(endpoint + "?confirmed=true").status_code == 202
+    run_queued()
+    assert Study.objects.values_list("gold_count", "item_count").get() == (1, 1)
+
+
 def test_a_removal_waits_for_an_import(client):
     study = empty_study()
     first = imported(client, study, WIDE).context["shown"].round
     upload(client, study, WIDE)
-    page = client.post(reverse("agreement_remove", args=[study.pk, first.pk]), follow=True)
+    page = client.post(
+        reverse("agreement_remove", args=[study.pk, first.pk]), CONFIRMED, follow=True
+    )
     assert "still being imported or removed" in page.text
     run_queued()
     assert len(study_agreement(study).rounds) == 2
@@ -401,7 +422,7 @@ def test_new_items_come_from_the_corpus_and_leave_with_their_import(client):
     assert study.items.count() == 9
     drawn = list(study.items.exclude(draw=None).order_by("position"))
 
-    client.post(reverse("agreement_remove", args=[study.pk, round_.pk]))
+    client.post(reverse("agreement_remove", args=[study.pk, round_.pk]), CONFIRMED)
     run_queued()
     assert list(study.items.order_by("position")) == drawn
     assert (Occurrence.objects.count(), Study.objects.get().item_count) == (8, 5)
@@ -415,7 +436,7 @@ def test_an_imported_item_that_a_judge_has_labelled_stays(client):
     text = "compound,A,B\nnew observation,SUBJ,OBJ\n"
     round_ = imported(client, study, text).context["shown"].round
     label_all(join(study, "judge1"))
-    client.post(reverse("agreement_remove", args=[study.pk, round_.pk]))
+    client.post(reverse("agreement_remove", args=[study.pk, round_.pk]), CONFIRMED)
     run_queued()
     assert study.items.count() == 1
 
@@ -466,3 +487,23 @@ def test_ticks_on_judges_are_dropped_with_their_column(client):
     page = submit(client, preview(client, empty_study(), text), "update", judges=["A", "B"])
     page = submit(client, page, "update", judge="team")
     assert page.context["pickers"]["judges"].value() == ["p", "q", "r"]
+
+
+@pytest.mark.skipif(not settings.ON_POSTGRES, reason="about PostgreSQL's planner")
+def test_statistics_from_before_an_import_make_no_query_read_a_table_for_each_row(client):
+    imported(client, make_study(30), WIDE)
+    study, count = empty_study(), 2000
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE")
+
+        def rows_read():
+            columns = "sum(seq_tup_read + idx_tup_fetch)"
+            return cursor.execute(f"SELECT {columns} FROM pg_stat_xact_user_tables").fetchone()[0]
+
+        before = rows_read()
+        rows = ["item,A,B", *(f"{n},SUBJ,{('SUBJ', 'OBJ')[n % 100 == 0]}" for n in range(count))]
+        round_ = imported(client, study, "\n".join(rows)).context["shown"].round
+        pair = study.members.filter(user=None).values_list("pk", flat=True)
+        url = reverse("agreement_pair", args=[study.pk, round_.pk, *pair])
+        assert len(client.get(f"{url}?disagreements").context["page"].rows) == count / 100
+        assert rows_read() - before < 100 * count
