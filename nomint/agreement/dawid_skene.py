@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nomint.agreement.ratings import Ratings
-from nomint.arrays import Floats
+from nomint.arrays import Floats, softmax
 
 # Each row of a judge's confusion matrix starts as this many votes of the average judge, so that a
 # few lucky votes do not make a judge look infallible.
@@ -38,9 +38,7 @@ class DawidSkene:
         answer = ratings.judge * labels + ratings.label
         evidence = np.log(self.confusion).transpose(1, 0, 2).reshape(labels, -1)
         scores = np.array([np.bincount(ratings.item, row[answer], items) for row in evidence])
-        scores = scores + np.log(self.shares)[:, None]
-        weights = np.exp(scores - scores.max(axis=0))
-        return (weights / weights.sum(axis=0)).T
+        return softmax(scores + np.log(self.shares)[:, None], axis=0).T
 
 
 def dawid_skene(ratings: Ratings) -> DawidSkene | None:

@@ -12,7 +12,7 @@ from nomint.compounds.classes import noun_kinds
 from nomint.compounds.knowledge import AGENT_NOUN, CHANGE_VERB, Knowledge, times
 from nomint.compounds.morphology import AGENT_SUFFIXES, CONVERSION, suffix_of
 from nomint.compounds.smoothers import SMOOTHER_TITLES
-from nomint.compounds.tuples import BY, OBJ, OF, POSS, SOLE, SUBJ
+from nomint.compounds.tuples import BY, OBJ, OF, POSS, SUBJ
 from nomint.examples import Example
 
 # What grammar says of each cue before any training, in log-odds: a verb has one subject and one
@@ -125,10 +125,8 @@ def _of_example(example: Example, knowledge: Knowledge) -> tuple[list[float], li
     modifier, head, verb = knowledge.words_of(example)
     kinds, kind_of_head = noun_kinds(modifier), knowledge.kind_of_head(example)
     is_doer = sum(kinds.get(kind, 0) for kind in DOERS)
-    at = knowledge.table.verb_ids([verb])[0]
-    alone, objects = (knowledge.table.verb_totals[relation][at] for relation in (SOLE, OBJ))
     of_words = [
-        objects / (alone + objects + 1),
+        knowledge.valency(verb)[1],
         is_doer,
         kinds.get("noun.artifact", 0),
         kind_of_head == CHANGE_VERB,

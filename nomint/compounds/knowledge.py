@@ -68,15 +68,19 @@ class Knowledge:
         _, head, verb = self.words_of(example)
         if suffix_of(head, verb) in AGENT_SUFFIXES:
             return AGENT_NOUN
-        kinds, at = verb_kinds(verb), self.table.verb_ids([verb])[0]
-        alone, objects = (self.table.verb_totals[relation][at] for relation in (SOLE, OBJ))
-        intransitive = alone / (alone + objects + 1)
+        kinds, (intransitive, _) = verb_kinds(verb), self.valency(verb)
         changes = kinds.get("verb.change", 0) + kinds.get("verb.motion", 0) >= 0.5
         of_things = kinds.get("thing_intransitive", 0)
         is_change = (changes and of_things >= 0.4 and intransitive > 0.12) or (
             of_things > 0 and intransitive > 0.6
         )
         return CHANGE_VERB if is_change else OTHER_HEAD
+
+    def valency(self, verb: str) -> tuple[float, float]:
+        """The shares of the verb's uses with a subject alone, and with an object."""
+        at = self.table.verb_ids([verb])[0]
+        alone, objects = (self.table.verb_totals[relation][at] for relation in (SOLE, OBJ))
+        return alone / (alone + objects + 1), objects / (alone + objects + 1)
 
     def smoother(self, name: str) -> Smoother:
         return make_smoother(name, self.table, self.smoothing)

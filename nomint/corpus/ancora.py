@@ -11,6 +11,7 @@ from lxml.etree import _Element
 from nomint.corpus.ancora_heads import attach_words
 from nomint.corpus.ancora_notes import LEXICAL_ID, NAME_TYPE, TREEBANK, VERB_CLASS
 from nomint.corpus.model import Sentence, Token
+from nomint.corpus.spacing import lay_out
 from nomint.corpus.xml import parse_xml
 from nomint.errors import InputError
 from nomint.files.opening import InputMember
@@ -89,7 +90,9 @@ def read_ancora(member: InputMember) -> Iterator[Sentence]:
             tokens = [_token(word) for word in words]
             attach_words(tree, words, tokens)
             tokens[0].add_note(TREEBANK, "AnCora")
-            yield Sentence(_lay_out(tokens), tokens, f"{document}-{number}", document)
+            yield Sentence(
+                lay_out(tokens, _spaces_after(tokens)), tokens, f"{document}-{number}", document
+            )
 
 
 def _token(word: _Element) -> Token:
@@ -115,9 +118,9 @@ def _token(word: _Element) -> Token:
     return token
 
 
-def _lay_out(tokens: list[Token]) -> str:
-    """Space the words as Spanish is printed, and record where each one lands."""
-    text, tight = "", True
+def _spaces_after(tokens: list[Token]) -> list[bool]:
+    """Whether a space follows each word, as Spanish is printed."""
+    spaces: list[bool] = []
     unclosed: set[str] = set()
     for at, token in enumerate(tokens):
         opens, closes = token.form in OPENING, token.form in CLOSING
@@ -127,9 +130,7 @@ def _lay_out(tokens: list[Token]) -> str:
             closes = token.form in unclosed or ends_phrase
             opens = not closes
             (unclosed.add if opens else unclosed.discard)(token.form)
-        if not (tight or closes):
-            text += " "
-        token.start, token.end = len(text), len(text) + len(token.form)
-        text += token.form
-        tight = opens
-    return text
+        if closes and spaces:
+            spaces[-1] = False
+        spaces.append(not opens)
+    return spaces

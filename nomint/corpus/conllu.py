@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, takewhile
 from operator import attrgetter
-from typing import NamedTuple
 
 from nomint.corpus.conllu_plus import with_standard_columns
 from nomint.corpus.metadata import PREFIX, Metadata, metadata_from
@@ -17,7 +17,7 @@ from nomint.files.opening import InputMember
 from nomint.files.text import lines
 
 NO_SPACE = "SpaceAfter=No"
-OWN_COMMENTS = ("sent_id", "text", "newdoc", "newdoc id", "newdoc_id")
+OWN_COMMENTS = ("sent_id", "text", "newdoc", "newdoc id")
 MARKED_FIELD = re.compile(rf"# *(?:{PREFIX}|newdoc[ _]++(?!id *=))([^=]+)=(.*)")
 PLAIN_FIELD = re.compile(r"# *+(?!global\.|newdoc|newpar|text_|translit)([^=]+)=(.*)")
 SENTENCE_OPENING = re.compile(r"[^#]|# *(sent_id|text) *=")
@@ -29,15 +29,8 @@ NUMBERS = [*map(str, range(1, limits.SENTENCE_TOKENS + 1)), None]
 HEADS = {"0": None, "_": None} | {str(at + 1): at for at in range(limits.SENTENCE_TOKENS)}
 _FORM = attrgetter("form")
 
-
-class _Range(NamedTuple):
-    """A multiword token."""
-
-    first: int
-    stop: int
-    """The index after its last word."""
-    columns: list[str]
-    line: int
+Ranges = list[tuple[int, int, list[str], int]]
+"""Each multiword token's first word, the index after its last word, its columns and its line."""
 
 
 def read_conllu(member: InputMember) -> Iterator[Sentence]:
@@ -47,19 +40,24 @@ def read_conllu(member: InputMember) -> Iterator[Sentence]:
     rows = with_standard_columns(lines(member), file)
     for row in rows:
         comments: list[str] = []
+        own, others = {}, []
         while row and row[0] == "#":
             comments.append(row)
+            key, _, value = row.partition("=")
+            if name := _own_name(key):
+                own[name] = value.strip()
+            else:
+                others.append(row.rstrip())
             if len(comments) > limits.SENTENCE_TOKENS:
                 raise too_long(file, line)
             row = next(rows, "")
-        own, others = _sorted_out(comments)
         if "newdoc id" in own or "newdoc" in own:
             documents += 1
             document = own.get("newdoc id") or f"{stem}-{documents}"
             fields.start_document()
         metadata = fields.read(comments, others, line)
-        text, name = own.get("text", ""), own.get("sent_id", "")
-        sentence = Sentence(text, [], name, document, [], others, metadata)
+        text = own.get("text", "")
+        sentence = Sentence(text, [], own.get("sent_id", ""), document, [], others, metadata)
         blank_line = _read_words(sentence, chain([row], rows), file, line + len(comments))
         if sentence.tokens:
             fields.is_opening = False
@@ -109,22 +107,17 @@ def marked_fields(comments: list[str], file: str = "", line: int | None = None) 
     return metadata_from(((each[1], each[2]) for each in found), file, line)
 
 
-def _sorted_out(comments: list[str]) -> tuple[dict[str, str], list[str]]:
-    """The values of `OWN_COMMENTS`, and the other comments as they are written."""
-    own, others = {}, []
-    for comment in comments:
-        key, _, value = comment.partition("=")
-        if (key := key[1:].strip()) in OWN_COMMENTS:
-            own["newdoc id" if key == "newdoc_id" else key] = value.strip()
-        else:
-            others.append(comment.rstrip())
-    return own, others
+@lru_cache(20)
+def _own_name(key: str) -> str:
+    """Which of `OWN_COMMENTS` a comment is, if any, given what stands before its `=`."""
+    name = key[1:].strip().replace("newdoc_id", "newdoc id")
+    return name if name in OWN_COMMENTS else ""
 
 
 def _read_words(sentence: Sentence, rows: Iterator[str], file: str, line: int) -> int:
     """Read from `line` to the next blank line, and give that one's number."""
     tokens, text = sentence.tokens, sentence.text
-    ranges: list[_Range] = []
+    ranges: Ranges = []
     count = end = last_head = last_head_line = 0
     aligned, is_reattached = True, False
     # `line` goes up only for the rows that are not words, so each row's is `line + count`.
@@ -153,11 +146,10 @@ def _read_words(sentence: Sentence, rows: Iterator[str], file: str, line: int) -
         if start < 0 or start > end + 1:
             aligned = False
         end = start + len(form)
-        if misc == "_":
+        if misc == "_" or (misc := misc.rstrip()) == "_":
             misc = ""
-        else:
-            misc = misc.rstrip()
-            is_reattached |= ORIGINAL in misc
+        elif ORIGINAL in misc:
+            is_reattached = True
         tokens.append(
             Token(
                 form,
@@ -196,7 +188,7 @@ def _fault(cause: str, sentence: Sentence, file: str, line: int) -> InputError:
     return InputError(f"in sentence “{name}”, {cause}" if name else cause, file, line)
 
 
-def _read_extra_row(sentence: Sentence, row: str, ranges: list[_Range], line: int) -> str:
+def _read_extra_row(sentence: Sentence, row: str, ranges: Ranges, line: int) -> str:
     """Keep a multiword token or an empty node, or else say what is wrong with the row."""
     if row[0] == "#":
         return ""
@@ -209,9 +201,9 @@ def _read_extra_row(sentence: Sentence, row: str, ranges: list[_Range], line: in
         return "the word has no form"
     if match := RANGE.fullmatch(columns[0]):
         first, last = int(match[1]), int(match[2])
-        if first != words + 1 or last <= first or (ranges and ranges[-1].stop > words):
+        if first != words + 1 or last <= first or (ranges and ranges[-1][1] > words):
             return f"the range {columns[0]} should run from word {words + 1} to a later one"
-        ranges.append(_Range(words, last, columns, line))
+        ranges.append((words, last, columns, line))
     elif not (match := EMPTY_NODE.fullmatch(columns[0])) or int(match[1]) != words:
         advice = ". Is a blank line missing?" if columns[0] == "1" else ""
         return f"the word is numbered “{columns[0]}” where {words + 1} is due{advice}"
@@ -219,7 +211,7 @@ def _read_extra_row(sentence: Sentence, row: str, ranges: list[_Range], line: in
     return ""
 
 
-def _place_words(sentence: Sentence, ranges: list[_Range]) -> None:
+def _place_words(sentence: Sentence, ranges: Ranges) -> None:
     """Set offsets through the tokens as written, making the text anew if it does not hold them."""
     written: list[tuple[Token, list[Token]]] = [(token, []) for token in sentence.tokens]
     for first, stop, columns, _ in reversed(ranges):

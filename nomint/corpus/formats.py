@@ -10,7 +10,7 @@ from nomint.corpus.bnc import read_bnc
 from nomint.corpus.chunker import add_lemmas_and_upos, chunk
 from nomint.corpus.conllu import read_conllu
 from nomint.corpus.detection import Format, member_format
-from nomint.corpus.model import Sentence
+from nomint.corpus.model import Sentence, Token
 from nomint.corpus.parser import Parse, parse
 from nomint.corpus.penn import read_penn
 from nomint.corpus.raw import read_documents, read_text
@@ -103,10 +103,7 @@ def corpus_members(
 def _complete(sentence: Sentence, language: str, file: str) -> None:
     """Supply what CoNLL-U allows a file to leave out."""
     tokens = sentence.tokens
-    for token in tokens:
-        if not token.upos or token.upos in PARTS_OF_SPEECH or len(tokens) <= 3:
-            break
-    else:
+    if len(tokens) > 3 and tokens[0].upos not in PARTS_OF_SPEECH and all(map(_has_own_tag, tokens)):
         cause = f"“{tokens[0].upos}” and the other tags in its fourth column are not universal ones"
         raise InputError(f"{cause}, such as NOUN. Convert it to Universal Dependencies", file)
     for token in tokens:
@@ -125,6 +122,10 @@ def _complete(sentence: Sentence, language: str, file: str) -> None:
         add_lemmas_and_upos(tokens)
     else:
         chunk(sentence)
+
+
+def _has_own_tag(token: Token) -> bool:
+    return bool(token.upos) and token.upos not in PARTS_OF_SPEECH
 
 
 class _Names:

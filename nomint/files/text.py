@@ -57,7 +57,7 @@ def opening(member: InputMember) -> str:
 
 def composed(text: str) -> str:
     """Also drops NUL, which JSON and XLSX can escape and PostgreSQL cannot store."""
-    return normalize("NFC", text.replace("\0", ""))
+    return normalize("NFC", text.replace("\0", "") if "\0" in text else text)
 
 
 def folded(text: str) -> str:

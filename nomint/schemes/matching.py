@@ -23,7 +23,7 @@ def matcher_for(pattern: Pattern, is_deverbal: Callable[[str], object]) -> Match
     if pattern.raw:
         match = RawMatcher(read_raw_pattern(pattern.raw))
         return lambda sentence: match(universal(sentence))
-    return FormMatcher(pattern, is_deverbal)
+    return FormMatcher(pattern, is_deverbal).matches
 
 
 class FormMatcher:
@@ -45,7 +45,7 @@ class FormMatcher:
 
         self.picks = picks
 
-    def __call__(self, sentence: Sentence) -> list[Match]:
+    def matches(self, sentence: Sentence) -> list[Match]:
         pos, picks = self.pos, self.picks
         heads = [
             at
@@ -68,19 +68,21 @@ class DependentTest:
             # A noun's `obl` belongs to its clause, as in “In May it was a success”.
             self.relations |= {"nmod"} if head_pos and head_pos <= NOMINALS else {"nmod", "obl"}
         self.possessives = {each for each in self.relations if each.endswith(":poss")}
+        self._has_relation = lru_cache(1000)(
+            lambda deprel: not self.relations.isdisjoint([deprel, deprel.partition(":")[0]])
+        )
 
     def matches(self, tree: Sentence, heads: set[int]) -> list[Match]:
-        return sorted(
+        found: list[Match] = [
             (token.head, at)
             for at, token in enumerate(tree.tokens)
-            if token.head in heads and self._fits(tree, at)
-        )
+            if token.head in heads and self._has_relation(token.deprel) and self._fits(tree, at)
+        ]
+        return sorted(found)
 
     def _fits(self, tree: Sentence, at: int) -> bool:
         token = tree.tokens[at]
         relation = token.deprel.partition(":")[0]
-        if token.deprel not in self.relations and relation not in self.relations:
-            return False
         if self.pos and token.upos not in self.pos:
             return False
         if not self.prepositions or relation not in PHRASES or token.deprel in self.possessives:

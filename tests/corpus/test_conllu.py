@@ -85,6 +85,11 @@ def test_a_bad_row_is_named_by_sentence_and_line(bad, cause):
         read(text)
 
 
+def test_spaces_at_the_end_of_a_row_change_nothing():
+    text = row(1, "a") + row(2, "b", misc="Lang=en")
+    assert read(text.replace("\n", "  \n")) == read(text)
+
+
 def test_a_file_cut_inside_a_sentence_is_refused():
     with pytest.raises(InputError, match=r"line 3: .*no words"):
         read(f"{row(1, 'a')}\n# text = b\n")
