@@ -96,6 +96,9 @@ class RunQuerySet(models.QuerySet["Run"]):
     def finished(self) -> "RunQuerySet":
         return self.filter(finished__isnull=False)
 
+    def with_models(self) -> "RunQuerySet":
+        return self.finished().filter(is_trimmed=False)
+
     def without_repeats(self) -> "RunQuerySet":
         return self.filter(repeats_number=None)
 

@@ -26,7 +26,7 @@ from models_app.assist import annotation_views, rate_views
 from models_app.assist.annotating import start_annotation
 from models_app.assist.annotation_views import require_finished
 from models_app.assist.choices import choose, latest_run, serving_run
-from models_app.assist.forms import MOST_BETWEEN_RUNS, SearchForm
+from models_app.assist.forms import MOST_BETWEEN_RUNS, MOST_OFFERED, SearchForm
 from models_app.assist.offering import start_offer
 from models_app.assist.views import doubted_page
 from models_app.models import Annotation, Assistance
@@ -111,7 +111,7 @@ class RatesQuerySerializer(serializers.Serializer):
 
 class OfferSerializer(Sent):
     most = serializers.IntegerField(
-        min_value=1, max_value=10**9, default=None, help_text="Or else all of them."
+        min_value=1, max_value=MOST_OFFERED, default=None, help_text="Or else all of them."
     )
 
 
@@ -135,8 +135,8 @@ class ModelHelp(Endpoint):
         sent, now = self.sent(AssistanceSerializer), Assistance.of(study)
         run = now.serving_run
         if "serving_run_id" in sent:
-            whole = study.runs.finished().filter(is_trimmed=False)
-            run = sent["serving_run_id"] and get_object_or_404(whole, pk=sent["serving_run_id"])
+            runs = study.runs.with_models()
+            run = sent["serving_run_id"] and get_object_or_404(runs, pk=sent["serving_run_id"])
         choose(
             study,
             serving_run=run,

@@ -113,7 +113,7 @@ def annotate_part(attempt: Attempt, annotation_id: int, first: int, last: int) -
 
 
 def finish(attempt: Attempt, annotation_id: int) -> str:
-    annotation = _annotation(annotation_id)
+    annotation = stored_annotation(annotation_id)
     counts = dict(annotation.predictions.values_list("label").annotate(Count("pk")))
     with attempt.commit():
         annotation.finished, annotation.label_counts = timezone.now(), counts
@@ -121,7 +121,7 @@ def finish(attempt: Attempt, annotation_id: int) -> str:
     return annotation.get_absolute_url()
 
 
-def _annotation(annotation_id: int) -> Annotation:
+def stored_annotation(annotation_id: int) -> Annotation:
     annotation = Annotation.objects.filter(pk=annotation_id, study__isnull=False).first()
     if annotation is None:
         raise InputError("This annotation, or its corpus, has been deleted")
@@ -129,7 +129,7 @@ def _annotation(annotation_id: int) -> Annotation:
 
 
 def _annotation_and_run(annotation_id: int) -> tuple[Annotation, Run]:
-    annotation = _annotation(annotation_id)
+    annotation = stored_annotation(annotation_id)
     if annotation.run is None:
         raise InputError(f"Run {annotation.run_number} has been deleted")
     return annotation, annotation.run

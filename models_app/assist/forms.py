@@ -9,15 +9,17 @@ from models_app.assist.annotating import lemma_key
 from models_app.assist.readings import abstention_name
 from models_app.models import Assistance, Prediction, Run
 from models_app.runs.thresholds import USUAL_PRECISION, highest_precision
+from nomint.evaluation.experiment import BEST
 from nomint.files.text import composed, folded
 from nomint.task import Task
 
 MOST_BETWEEN_RUNS = 1_000_000
+MOST_OFFERED = 10**9
 
 
 class RunField(forms.ModelChoiceField):
     def label_from_instance(self, run: Run) -> str:
-        accuracy = run.metrics["best"]["accuracy"]
+        accuracy = run.metrics[BEST]["accuracy"]
         return f"{run.title}: trained on {run.train_items:,} items, {accuracy:.1%}"
 
 
@@ -51,8 +53,7 @@ class ChoicesForm(forms.Form):
         }
         super().__init__(data, initial=initial)
         runs: Any = self.fields["serving_run"]
-        whole = study.runs.finished().filter(is_trimmed=False)
-        runs.queryset = whole.defer("record", "parts").order_by("-number")
+        runs.queryset = study.runs.with_models().defer("record", "parts").order_by("-number")
 
     def clean_retrain_every(self) -> int:
         return self.cleaned_data["retrain_every"] or 0
@@ -85,7 +86,7 @@ class AnnotateForm(forms.Form):
 
 
 class OfferForm(forms.Form):
-    most = forms.IntegerField(min_value=1, max_value=10**9, required=False)
+    most = forms.IntegerField(min_value=1, max_value=MOST_OFFERED, required=False)
 
 
 class SearchForm(forms.Form):

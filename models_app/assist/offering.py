@@ -12,6 +12,7 @@ from annotate.jobs.running import Attempt
 from annotate.models import Job, Member, Study
 from annotate.studies.drawing import add_items, by_rule_of
 from annotate.studies.sides import SideRule, check_sides, side_rule
+from models_app.assist.annotating import stored_annotation
 from models_app.models import Annotation
 from nomint.errors import InputError
 
@@ -36,10 +37,9 @@ def start_offer(member: Member, annotation: Annotation, most: int | None) -> Job
 
 
 def offer(attempt: Attempt, annotation_id: int, last: int | None) -> str:
-    annotation = Annotation.objects.filter(pk=annotation_id).first()
-    if annotation is None or annotation.study is None:
-        raise InputError("This annotation, or its corpus, has been deleted")
+    annotation = stored_annotation(annotation_id)
     study, corpus = annotation.study, annotation.corpus
+    assert study
     with attempt.commit(), locked(study.pk):
         # A study knows its corpora, and so their credits, licences and sides, by its draws.
         if not study.draws.filter(corpus=corpus).exists():

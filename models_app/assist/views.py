@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from annotate.access import require_member
 from annotate.bulk import id_list
 from annotate.feedback import errors_on
-from annotate.models import GoldBasis, Member, Role
+from annotate.models import GoldBasis, Job, Member, Role
 from annotate.paging import page_of
 from models_app.assist.annotating import start_annotation
 from models_app.assist.choices import choose, latest_run, serving_run
@@ -45,7 +45,7 @@ def overview(request: HttpRequest, study_id: int) -> HttpResponse:
         "run": run,
         "assistance": assistance,
         "gold_to_go": max(1, assistance.retrain_every - assistance.new_gold),
-        "ordering": ordering if ordering and ordering.state != "done" else None,
+        "ordering": ordering if ordering and ordering.state != Job.State.DONE else None,
         "choices": choices,
         "annotate": annotate,
         "page": page_of(request, annotations, newest_first=True),
