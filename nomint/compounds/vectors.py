@@ -1,7 +1,6 @@
 """Vectors of words out of context, from a small sentence encoder."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,20 +12,21 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 TITLE = f"{ENCODER}, revision {REVISION[:7]}"
 DIMENSIONS = 384
+REMEMBERED = 50_000
 
 
 class Encoder:
     def __init__(self, encoder: context.Encoder) -> None:
         self._encoder = encoder
-        self._vector = lru_cache(50_000)(self._unit_vector)
+        self._known: dict[str, NDArray[np.float32]] = {}
 
     def vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One unit vector per text."""
-        return np.array(list(map(self._vector, texts)), np.float32).reshape(-1, DIMENSIONS)
-
-    def _unit_vector(self, text: str) -> NDArray[np.float32]:
-        mean = self._encoder.text_vector(text)
-        return mean / np.linalg.norm(mean)
+        # Replaced and not emptied, since another thread may be reading it.
+        known = self._known = self._known if len(self._known) < REMEMBERED else {}
+        means = self._encoder.text_vectors({text for text in texts if text not in known})
+        known |= {text: mean / np.linalg.norm(mean) for text, mean in means.items()}
+        return np.array([known[text] for text in texts], np.float32).reshape(-1, DIMENSIONS)
 
 
 _loaded: dict[str, Encoder] = {}

@@ -105,11 +105,14 @@ class Encoder:
             vectors[row] = np.mean([by_place[place] for place in places[row]], axis=0)
         return vectors
 
-    def text_vector(self, text: str) -> NDArray[np.float32]:
-        """The mean over all the pieces of a short text, as sentence encoders give it."""
-        [vectors] = self._run([self._pieces(text)[: self._most_pieces]])
-        mean: NDArray[np.float32] = vectors.mean(axis=0)
-        return mean
+    def text_vectors(self, texts: Iterable[str]) -> dict[str, NDArray[np.float32]]:
+        """The mean over all the pieces of each short text, as sentence encoders give it."""
+        cuts = [Cut(text, self._pieces(text)[: self._most_pieces], []) for text in texts]
+        return {
+            cut.window: vectors.mean(axis=0)
+            for batch in _by_length(cuts)
+            for cut, vectors in zip(batch, self._run([cut.pieces for cut in batch]), strict=True)
+        }
 
     def unread(self, texts: Iterable[str]) -> list[str]:
         """The windows of these sentences that the cache lacks."""
@@ -157,20 +160,15 @@ class Encoder:
                         done += len(read)
 
     def _batches(self, windows: list[str]) -> list[list[Cut]]:
-        by_length = defaultdict(list)
+        cuts = []
         pieces_by_unit = cache(self._pieces_by_unit)
         for window in windows:
             units = [pieces for chunk in window.split() for pieces in pieces_by_unit(chunk)]
             if sum(map(len, units)) > self._most_pieces:
                 units = [pieces[: max(1, self._most_pieces // len(units))] for pieces in units]
             pieces = [piece for pieces in units for piece in pieces][: self._most_pieces]
-            by_length[len(pieces)].append(Cut(window, pieces, list(map(len, units))))
-        return [
-            cuts[at : at + size]
-            for length, cuts in sorted(by_length.items())
-            for size in [math.ceil(BATCH_PIECES / (length + 2))]
-            for at in range(0, len(cuts), size)
-        ]
+            cuts.append(Cut(window, pieces, list(map(len, units))))
+        return _by_length(cuts)
 
     def _read_batch(self, batch: list[Cut]) -> list[tuple[str, NDArray[np.float32]]]:
         read = self._run([cut.pieces for cut in batch])
@@ -204,6 +202,19 @@ class Encoder:
     def _load(self) -> tuple[Any, Any]:
         # The model's threads do not survive a fork, so each process loads its own.
         return _tokenizer_and_model(self.folder, os.getpid())
+
+
+def _by_length(cuts: list[Cut]) -> list[list[Cut]]:
+    """Batches in each of which all have the same number of pieces."""
+    by_length = defaultdict(list)
+    for cut in cuts:
+        by_length[len(cut.pieces)].append(cut)
+    return [
+        alike[at : at + size]
+        for length, alike in sorted(by_length.items())
+        for size in [math.ceil(BATCH_PIECES / (length + 2))]
+        for at in range(0, len(alike), size)
+    ]
 
 
 @cache

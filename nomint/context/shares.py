@@ -38,7 +38,8 @@ def with_fitted_shares(
         value, by_similarity = leave_one_out_loss(mixed, targets[rows])
         by_share = np.tensordot(by_block, by_similarity, axes=2)
         gradient = shares * (by_share - shares @ by_share)
-        return value + SHARE_PRIOR * (changes @ changes) / 2, gradient + SHARE_PRIOR * changes
+        prior = SHARE_PRIOR * float(changes @ changes) / 2
+        return value + prior, gradient + SHARE_PRIOR * changes
 
     start, options = np.zeros(len(usual)), {"maxiter": MOST_STEPS}
     found = minimize(loss, start, jac=True, method="L-BFGS-B", options=options)

@@ -183,3 +183,12 @@ def test_a_model_stored_in_a_later_format_is_refused():
     np.savez(stored, **{JSON_ENTRY: np.frombuffer(written, np.uint8)})
     with pytest.raises(InputError, match=r"stored in format 2.*Upgrade Nomint"):
         load_state(io.BytesIO(stored.getvalue()))
+
+
+def test_a_short_texts_vector_is_the_same_whatever_is_read_with_it(tiny):
+    encoder = load_encoder(str(tiny))
+    texts = [*PIECES[5:], " ".join(PIECES[5:8]), "", "the " * 900]
+    together = encoder.text_vectors(texts)
+    for text in texts:
+        assert together[text].tolist() == encoder.text_vectors([text])[text].tolist()
+    assert len({vector.tobytes() for vector in together.values()}) > 3
