@@ -57,7 +57,7 @@ class NoteReader:
     def with_labels(self, candidates: list[Candidate], sentence: Sentence) -> list[Candidate]:
         """A word that carries a label is a candidate, even where the finder passed it over."""
         for word in sentence.tokens:
-            if word.misc and LABEL_NOTE in word.misc:
+            if word.misc != "" and LABEL_NOTE in word.misc:
                 self._read_labels(candidates, sentence)
                 break
         return sorted(candidates, key=lambda each: each.example.spans) if candidates else []

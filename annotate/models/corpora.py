@@ -2,7 +2,6 @@
 
 import struct
 import zlib
-from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
 
@@ -113,7 +112,6 @@ class CandidateSet(models.Model):
         return Occurrence.objects.filter(corpus=self.corpus_id, task_name=self.task_name)
 
 
-@dataclass(slots=True)
 class LoadedSentence(Sentence):
     """A sentence that remembers which row it came from."""
 

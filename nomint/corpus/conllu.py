@@ -122,13 +122,13 @@ def _read_words(sentence: Sentence, rows: Iterator[str], file: str, line: int) -
     aligned, is_reattached = True, False
     # `line` goes up only for the rows that are not words, so each row's is `line + count`.
     for row in rows:
-        if not row:
+        if row == "":
             break
         try:
             number, form, lemma, upos, xpos, feats, head, deprel, deps, misc = row.split("\t")
         except ValueError:
             number = ""
-        if number != NUMBERS[count] or not form:
+        if number != NUMBERS[count] or form == "":
             if row.isspace():
                 break
             if cause := _read_extra_row(sentence, row, ranges, line + count):

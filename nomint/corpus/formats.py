@@ -67,12 +67,12 @@ def read_member(
         cause = f"{found.title} is read for English only. Give CoNLL-U or raw text"
         raise InputError(cause, member.name)
     for sentence in READERS[found.name](member):
-        if found.name == "vertical":
-            split_possessives(sentence)
-        if found.name in ENGLISH_ONLY:
-            chunk(sentence)
-        elif found.name == "conllu":
+        if found.name == "conllu":
             _complete(sentence, language, member.name)
+        elif found.name in ENGLISH_ONLY:
+            if found.name == "vertical":
+                split_possessives(sentence)
+            chunk(sentence)
         yield sentence
 
 
@@ -107,7 +107,7 @@ def _complete(sentence: Sentence, language: str, file: str) -> None:
         cause = f"“{tokens[0].upos}” and the other tags in its fourth column are not universal ones"
         raise InputError(f"{cause}, such as NOUN. Convert it to Universal Dependencies", file)
     for token in tokens:
-        if not (token.lemma and token.upos and token.deprel):
+        if token.lemma == "" or token.upos == "" or token.deprel == "":
             break
     else:
         return

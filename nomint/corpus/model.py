@@ -2,22 +2,19 @@
 
 Readers stream sentences in corpus order. A run of sentences with the same `document` is a
 document, so that a corpus with no boundaries marked still needs no more memory than a sentence.
+A corpus has millions of words, and a `Struct` is made several times sooner than a dataclass.
 """
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from nomint.errors import InputError
 
 
 class Token(Struct, gc=False):
-    """A syntactic word, with CoNLL-U's columns. An unknown value is the empty string.
-
-    A corpus has millions, and a `Struct` is made several times sooner than a dataclass.
-    """
+    """A syntactic word, with CoNLL-U's columns. An unknown value is the empty string."""
 
     form: str
     lemma: str = ""
@@ -46,8 +43,7 @@ class Token(Struct, gc=False):
             self.misc += f"{'|' if self.misc else ''}{name}={value}"
 
 
-@dataclass(slots=True)
-class Sentence:
+class Sentence(Struct):
     text: str
     tokens: list[Token] = field(default_factory=list)
     id: str = ""

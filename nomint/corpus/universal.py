@@ -5,7 +5,8 @@ since the bundled counts and models were built on that, and is mapped when it is
 """
 
 from copy import copy
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from nomint.corpus.model import Sentence, Token
 

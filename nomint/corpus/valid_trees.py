@@ -5,8 +5,9 @@ Saving a corpus must not change what is found or counted in it.
 
 import re
 from copy import copy
-from dataclasses import replace
 from functools import lru_cache
+
+from msgspec.structs import replace
 
 from nomint.corpus.model import Sentence, Token
 from nomint.corpus.universal import PARTS_OF_SPEECH, RELATIONS, universal

@@ -46,11 +46,11 @@ class FormMatcher:
         self.picks = picks
 
     def matches(self, sentence: Sentence) -> list[Match]:
-        pos, picks = self.pos, self.picks
+        pos, is_any, picks = self.pos, not self.pos, self.picks
         heads = [
             at
             for at, token in enumerate(sentence.tokens)
-            if (not pos or token.upos in pos) and picks(token.lemma or token.form)
+            if (is_any or token.upos in pos) and picks(token.lemma or token.form)
         ]
         if not heads:
             return []
@@ -93,11 +93,13 @@ class DependentTest:
 def prepositions_of(tree: Sentence, at: int) -> list[str]:
     """The prepositions of a word in a UD tree, each by its lemma and then as it is written."""
     found = []
-    for marker in tree.dependents(at):
-        token = tree.tokens[marker]
-        if token.deprel.startswith(("case", "mark")):
-            rest = [tree.tokens[each] for each in tree.dependents(marker)]
-            fixed = [_plain(each.form) for each in rest if each.deprel == "fixed"]
+    for marker, token in enumerate(tree.tokens):
+        if token.head == at and token.deprel.startswith(("case", "mark")):
+            fixed = [
+                _plain(each.form)
+                for each in tree.tokens
+                if each.head == marker and each.deprel == "fixed"
+            ]
             found += [" ".join([first, *fixed]) for first in (_lemma(token), _plain(token.form))]
     return found
 

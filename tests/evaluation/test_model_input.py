@@ -130,6 +130,6 @@ def test_scikit_learn_can_search_over_a_models_parameters():
 def test_a_bare_compound_is_interpreted_without_scikit_learn():
     script = (
         "import sys; from nomint_site.entry import run; run(['interpret', 'oil spill']); "
-        "sys.exit('sklearn' in sys.modules)"
+        "sys.exit('sklearn' in sys.modules or 'scipy.special' in sys.modules)"
     )
     assert b"oil spill: " in subprocess.check_output([sys.executable, "-c", script])
