@@ -53,7 +53,9 @@ def _checksums(examples: Sequence[Example]) -> list[int]:
     def checksum(example: Example) -> int:
         sentence = example.sentence
         if sentence and id(sentence) not in sentences:
-            sentences[id(sentence)] = hash((sentence.text, msgpack.encode(sentence.tokens)))
+            # NumPy has strings of its own, which a caller may have put into the tokens.
+            tokens = msgpack.encode(sentence.tokens, enc_hook=str)
+            sentences[id(sentence)] = hash((sentence.text, tokens))
         words = example.head, example.modifier, example.verb
         return hash((sentences.get(id(sentence)), example.spans, words))
 
