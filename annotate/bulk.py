@@ -1,4 +1,4 @@
-"""Write many rows in short transactions, so that judges never wait long for the database."""
+"""Read and write many rows, in short transactions, so that judges never wait long."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
