@@ -14,7 +14,6 @@ from typing import Any
 import msgspec
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from msgspec.structs import astuple
 
 from annotate.corpora.candidates import in_sentences, occurrence_row, worth_judging
 from annotate.jobs.running import Attempt, Step
@@ -53,7 +52,7 @@ def parse_part(attempt: Attempt, corpus_id: int, language: str, file: str) -> st
     for sentence in parse_passages(numbered, language):
         number = int(sentence.document)
         attempt.progress(number / len(passages))
-        parsed[number].append([sentence.text, list(map(astuple, sentence.tokens))])
+        parsed[number].append([sentence.text, sentence.tokens])
     return _write(attempt, corpus_id, f"parsed-{attempt.job.token}", parsed)
 
 

@@ -5,12 +5,11 @@ import zlib
 from functools import cached_property
 from hashlib import blake2b
 
-import orjson
+import msgspec
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import models
 from django.urls import reverse
-from msgspec.structs import astuple
 
 from annotate.models.schemes import task_named
 from annotate.storage import local_path
@@ -118,6 +117,14 @@ class LoadedSentence(Sentence):
     row_id: int = 0
 
 
+class Analysis(msgspec.Struct, array_like=True):
+    """What a sentence's row holds, compressed, beside its text."""
+
+    tokens: list[Token]
+    extra_rows: list[str]
+    comments: list[str] = []
+
+
 class CorpusSentence(models.Model):
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="sentences", db_index=False)
     position = models.PositiveIntegerField()
@@ -131,15 +138,14 @@ class CorpusSentence(models.Model):
 
     @staticmethod
     def pack(sentence: Sentence) -> bytes:
-        analysis = [list(map(astuple, sentence.tokens)), sentence.extra_rows]
-        analysis += [sentence.comments] if sentence.comments else []
-        return zlib.compress(orjson.dumps(analysis), level=1)
+        analysis = Analysis(sentence.tokens, sentence.extra_rows, sentence.comments)
+        return zlib.compress(msgspec.json.encode(analysis, enc_hook=str), level=1)
 
     def load(self) -> LoadedSentence:
-        rows, extra_rows, *rest = orjson.loads(zlib.decompress(self.analysis))
-        tokens = [Token(*row) for row in rows]
-        sentence = LoadedSentence(self.text, tokens, self.key, self.document, extra_rows)
-        sentence.comments, sentence.row_id = rest[0] if rest else [], self.pk
+        stored = msgspec.json.decode(zlib.decompress(self.analysis), type=Analysis)
+        sentence = LoadedSentence(self.text, stored.tokens, self.key, self.document)
+        sentence.extra_rows, sentence.comments = stored.extra_rows, stored.comments
+        sentence.row_id = self.pk
         return sentence
 
 

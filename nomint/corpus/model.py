@@ -13,8 +13,11 @@ from msgspec import Struct, field
 from nomint.errors import InputError
 
 
-class Token(Struct, gc=False):
-    """A syntactic word, with CoNLL-U's columns. An unknown value is the empty string."""
+class Token(Struct, gc=False, array_like=True):
+    """A syntactic word, with CoNLL-U's columns. An unknown value is the empty string.
+
+    It is stored as the list of its fields, so a new field goes last.
+    """
 
     form: str
     lemma: str = ""
