@@ -4,7 +4,6 @@ They work on a count table of any language; only the class-based two need a taxo
 """
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -32,6 +31,7 @@ SMOOTHER_TITLES = {
 RA_LIMIT = 20.0
 # Scores are cut off here before they are averaged or compared, so that no one of them rules.
 RA_RANGE = 4.0
+PAIRS_AT_ONCE = 200
 
 
 @dataclass(frozen=True)
@@ -130,15 +130,19 @@ class SimilarityBased(Smoother):
     def recreate(self, verbs: Sequence[str], nouns: Sequence[str]) -> Floats:
         width = len(self.table.nouns) + 1
         contexts = self.table.noun_ids(nouns)[:, None] + width * np.arange(len(ARGUMENTS))
-        pairs_by_verb = defaultdict(list)
-        for at, verb in enumerate(self.table.verb_ids(verbs).tolist()):
-            pairs_by_verb[verb].append(at)
+        verb_ids = self.table.verb_ids(verbs)
+        by_verb = np.argsort(verb_ids, kind="stable")
         recreated = np.zeros(contexts.shape)
-        for verb, pairs in pairs_by_verb.items():
-            weights = self.similarities(verb).copy()
-            weights[self.vocabulary :] = 0
-            counts = self.neighbours.by_context[:, contexts[pairs].ravel()]
-            recreated[pairs] = (weights @ counts).reshape(len(pairs), -1)
+        for start in range(0, len(by_verb), PAIRS_AT_ONCE):
+            pairs = by_verb[start : start + PAIRS_AT_ONCE]
+            distinct, rows = np.unique(verb_ids[pairs], return_inverse=True)
+            weights = np.array(list(map(self.similarities, distinct.tolist())))
+            weights[:, self.vocabulary :] = 0
+            counts = self.neighbours.by_context[:, contexts[pairs].ravel()].tocoo()
+            terms = weights[rows[counts.col // len(ARGUMENTS)], counts.row] * counts.data
+            recreated[pairs] = np.bincount(counts.col, terms, counts.shape[1]).reshape(
+                len(pairs), -1
+            )
         return recreated
 
     def nearest(self, verb: str, limit: int = 5) -> list[str]:
