@@ -85,6 +85,7 @@ def test_a_shard_that_is_delivered_twice_counts_once():
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.slow
 def test_a_killed_worker_changes_no_count(stopped_site, monkeypatch):
     monkeypatch.setattr(counting, "SHARD_BYTES", 200_000)
     table = upload(b"\n".join([SAMPLE.read_bytes()] * 40))

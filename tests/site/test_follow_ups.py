@@ -126,6 +126,7 @@ def test_annotating_need_not_wait_for_the_thresholds(client, study):
     assert annotation.test_coverage == abstention_at(finish(early), 0.5).coverage > 0
 
 
+@pytest.mark.slow
 def test_automatic_runs_do_not_pile_up_their_follow_ups(study):
     asked, begun = results_only(study), results_only(study, None)
     Attempt.claim(begun.job.parts.first().pk)

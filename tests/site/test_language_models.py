@@ -164,6 +164,7 @@ def test_babble_is_no_label_and_is_not_paid_for_again(client, study, server):
         (lambda request: request.say("OBJ " * 10**6), "too long"),
     ],
 )
+@pytest.mark.slow
 def test_an_item_with_no_reply_is_sent_again_only_on_request(study, server, settings, step, why):
     settings.LLM_TIMEOUT = 2
     server.script.append(step)

@@ -1,5 +1,6 @@
 """The labelling page, on good and bad connections."""
 
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
@@ -95,6 +96,7 @@ def test_a_spanish_judge_gives_types_and_flags_on_an_accessible_spanish_page(sit
     expect(page.get_by_role("dialog")).to_contain_text("elige SUJETO")
 
 
+@pytest.mark.slow
 def test_labels_given_offline_show_as_unsent_survive_a_reload_and_arrive_once(site, page):
     judge = join(make_study(60), "judge1")
     open_as(site, page, judge)
@@ -130,6 +132,7 @@ def test_two_tabs_move_on_together_and_lose_nothing(site, page):
     assert len(set(seen)) == judge.judgments.count() == 8
 
 
+@pytest.mark.slow
 def test_unsent_labels_wait_for_their_own_judge_when_the_login_changes(site, page):
     study = make_study(30)
     first, second = join(study, "judge1"), join(study, "judge2")
@@ -246,6 +249,7 @@ def test_a_page_with_no_item_follows_what_the_researcher_does(site, page):
     expect(page.get_by_text("This study is closed")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_each_failure_is_named_for_what_it_is(site, page):
     corpus = make_corpus(TASKS["compounds"].sample.read_bytes(), "text.conllu")
     on_screen(open_as(site, page, join(make_study(corpus=corpus), "judge1")))
@@ -265,6 +269,7 @@ def test_each_failure_is_named_for_what_it_is(site, page):
     expect(page.get_by_text("disk is full")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_every_page_sends_unsent_labels_and_logging_out_warns_of_them(site, page):
     judge = join(make_study(20), "judge1")
     on_screen(open_as(site, page, judge))
