@@ -109,7 +109,7 @@ def show_without_encoder(experiment: Experiment) -> None:
 
 
 def _is_found(example: Example) -> bool:
-    found = TASK.candidates_in(example.sentence, Resources()) if example.sentence else []
+    found = TASK.finder(Resources())(example.sentence) if example.sentence else []
     return any(candidate.example.start == example.start for candidate in found)
 
 

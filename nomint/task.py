@@ -153,9 +153,6 @@ class Task:
         if awaits_tree and not is_empty:
             raise InputError("the pattern needs dependency trees, and this corpus has none")
 
-    def candidates_in(self, sentence: Sentence, resources: Resources) -> Iterable[Candidate]:
-        return self.finder(resources)(sentence)
-
     def finder(self, resources: Resources) -> Finder:
         """From each sentence of one corpus to its candidates, with lemmas, verb and spans."""
         assert self.scheme.pattern

@@ -13,6 +13,8 @@ const POLL_MS = 15_000;
 const AT_WORK_MS = 180_000;
 // The second half of a double tap comes sooner than this, and nobody reads that fast.
 const TOO_SOON_MS = 400;
+// Long enough to draw a frame. A request that starts sooner competes with it for the processor.
+const DRAWING_MS = 25;
 const ENDED = ["finished", "failed", "stopped", "closed"];
 
 const setup = JSON.parse($("setup").textContent);
@@ -186,7 +188,7 @@ function answer({ action = "label", label = "", detail = "" }) {
     show(upcoming.shift());
   }
   // The next item is drawn first. The answer is already safe in the outbox.
-  setTimeout(send);
+  setTimeout(send, DRAWING_MS);
 }
 
 function undo() {

@@ -140,9 +140,8 @@ class SimilarityBased(Smoother):
             weights[:, self.vocabulary :] = 0
             counts = self.neighbours.by_context[:, contexts[pairs].ravel()].tocoo()
             terms = weights[rows[counts.col // len(ARGUMENTS)], counts.row] * counts.data
-            recreated[pairs] = np.bincount(counts.col, terms, counts.shape[1]).reshape(
-                len(pairs), -1
-            )
+            sums = np.bincount(counts.col, terms, counts.shape[1])
+            recreated[pairs] = sums.reshape(len(pairs), -1)
         return recreated
 
     def nearest(self, verb: str, limit: int = 5) -> list[str]:

@@ -90,13 +90,13 @@ def test_tags_are_enough_even_with_mistakes_in_them(words, expected):
     ],
 )
 def test_lapatas_rule_takes_two_common_nouns_alone(words, pairs):
-    found = TASK.candidates_in(tagged(words), Resources())
+    found = TASK.finder(Resources())(tagged(words))
     assert [each.example.text for each in found if each.is_two_nouns] == pairs
 
 
 def test_a_row_marks_the_same_words_as_the_finder():
     sentence = tree("city/NOUN/4/compound real/ADJ/3/amod estate/NOUN/4/compound sales/NOUN/0/root")
-    examples = [each.example for each in TASK.candidates_in(sentence, Resources())]
+    examples = [each.example for each in TASK.finder(Resources())(sentence)]
     marked = [sentence.text[slice(*example.modifier_span)] for example in examples]
     assert marked == ["city", "real estate"]
     for example in examples:
