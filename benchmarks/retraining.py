@@ -4,7 +4,9 @@ import csv
 import io
 import random
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from nomint.sources import read_candidates
 from nomint.task import Resources
 
 NEW_LABELS = 50
+REPEATS = 3
 SMALL_STUDY = 500
 FURTHER_ITEMS = 500
 SENTENCES = "SELECT text FROM annotate_occurrence o JOIN annotate_item ON occurrence_id = o.id"
@@ -24,39 +27,48 @@ SENTENCES = "SELECT text FROM annotate_occurrence o JOIN annotate_item ON occurr
 Row = dict[str, str]
 
 
-def prepare(site: Site, files: list[Path], task: str) -> None:
-    """The workers have then trained once, and have not met the new labels' own sentences."""
+def prepare(site: Site, files: list[Path], task: str, kept_back: int = NEW_LABELS) -> int:
+    """The workers have then trained once, and have not met the sentences that are kept back."""
     corpus = site.upload(files, task)
     site.wait_for_jobs()
     site.new_study(task)
-    site.draw(corpus, len(site.select("SELECT id FROM annotate_occurrence")) - NEW_LABELS)
+    site.draw(corpus, len(site.select("SELECT id FROM annotate_occurrence")) - kept_back)
     if site.program == CURRENT:
         # The first run is not what is measured, so its vectors come from the user's cache.
         # It is left a few to encode, so that the worker has loaded the encoder, as it would have.
         unread = site.encoder.unread(site.select(SENTENCES))
         site.encoder.keep(load_encoder(DEFAULT_ENCODER).read(unread[10:]))
-    first = site.retrain()
-    # Its follow-ups would be over by the time that 50 more items had been judged.
-    site.admin.post(f"/jobs/{first['job']['id']}/cancel/")
-    site.draw(corpus, NEW_LABELS)
+    cancel_follow_ups(site, site.retrain())
+    return corpus
+
+
+def cancel_follow_ups(site: Site, run: dict[str, Any]) -> None:
+    """They would be over by the time that 50 more items had been judged."""
+    site.admin.post(f"/jobs/{run['job']['id']}/cancel/")
     site.settle()
 
 
-def retrain_seconds(site: Site, title: str) -> tuple[float, int]:
-    """With the run's id."""
+def retrain_seconds(site: Site, corpus: int, title: str) -> tuple[float, int]:
+    """After the new labels. With the run's id."""
+    site.draw(corpus, NEW_LABELS)
+    site.settle()
     seconds, run = site.timed(f"{title}, retrain", site.retrain)
     accuracy = run["metrics"]["best"]["accuracy"]
     print(f"  best: {accuracy:.1%} on {run['test_items']:,}, trained on {run['train_items']:,}")
+    cancel_follow_ups(site, run)
     return seconds, run["id"]
 
 
 def ancora_ratio(data: Path) -> float:
+    """Of the medians. The two sites take turns."""
     archives = sorted((data / "spanish").glob("ancora*.tar.gz"))
     with running(released_command()) as old, running() as new, ThreadPoolExecutor() as threads:
-        list(threads.map(lambda site: prepare(site, archives, "denotation"), (old, new)))
-        before, _ = retrain_seconds(old, f"AnCora, {RELEASED}")
-        now, _ = retrain_seconds(new, "AnCora, now")
-    return before / now
+        ready = partial(prepare, files=archives, task="denotation", kept_back=REPEATS * NEW_LABELS)
+        corpora = threads.map(ready, (old, new))
+        sides = list(zip((old, new), corpora, (f"AnCora, {RELEASED}", "AnCora, now"), strict=True))
+        turns = [[retrain_seconds(*side)[0] for side in sides] for _ in range(REPEATS)]
+    before, now = np.median(turns, axis=0)
+    return float(before / now)
 
 
 def small_ratio(data: Path) -> float:
@@ -64,8 +76,8 @@ def small_ratio(data: Path) -> float:
     rows, further = qanom(data, "train", SMALL_STUDY), qanom(data, "test", FURTHER_ITEMS)
     with running() as site:
         table = write_rows(site.home / "study.tsv", rows)
-        prepare(site, [table], site.store_scheme(table))
-        seconds, run = retrain_seconds(site, "QANom, Nomint")
+        corpus = prepare(site, [table], site.store_scheme(table))
+        seconds, run = retrain_seconds(site, corpus, "QANom, Nomint")
         address = f"/api{site.study}runs/{run}/"
         listed = csv.DictReader(
             io.StringIO(site.admin.get(f"{address}predictions.csv").content.decode("utf-8-sig"))
