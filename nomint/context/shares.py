@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import inv
 from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
+from scipy.special import log_softmax
 
-from nomint.arrays import Floats
+from nomint.arrays import Floats, softmax
 from nomint.context.features import Description
 from nomint.context.kernel import GAMMA, RIDGE, kernel, sharpness
 from nomint.context.space import Space, Vectors
@@ -33,7 +33,7 @@ def with_fitted_shares(
     usual = np.log(list(space.shares.values()))
 
     def loss(changes: Floats) -> tuple[float, Floats]:
-        shares = softmax(usual + changes)
+        shares = softmax(usual + changes, axis=0)
         mixed = np.tensordot(shares.astype(np.float32), by_block, axes=1)
         value, by_similarity = leave_one_out_loss(mixed, targets[rows])
         by_share = np.tensordot(by_block, by_similarity, axes=2)
@@ -43,7 +43,7 @@ def with_fitted_shares(
 
     start, options = np.zeros(len(usual)), {"maxiter": MOST_STEPS}
     found = minimize(loss, start, jac=True, method="L-BFGS-B", options=options)
-    shares = softmax(usual + found.x).tolist()
+    shares = softmax(usual + found.x, axis=0).tolist()
     return replace(space, shares=dict(zip(space.shares, shares, strict=True)))
 
 

@@ -32,7 +32,9 @@ class ChiSquared(NamedTuple):
 
 def wilson_interval(correct: int, items: int) -> tuple[float, float]:
     """Wilson's 95% score interval for the share `correct / items`, of independent items."""
-    return _wilson(correct / items, NormalDist().inv_cdf(0.975) ** 2 / items) if items else (0, 1)
+    if not items:
+        return 0.0, 1.0
+    return _wilson(correct / items, NormalDist().inv_cdf(0.975) ** 2 / items)
 
 
 def accuracy_interval(correct: ArrayLike, groupings: Groupings) -> tuple[float, float]:
